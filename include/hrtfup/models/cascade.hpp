@@ -43,7 +43,7 @@ class Model {
     const NoGradient no_gradient;
     const Hrtf at_layout = frame_.layout().match(measured.on_model_axis);
     const Observation seen = frame_.observe(at_layout, measured.trusted_bins());
-    const auto spectra = networks_({&seen, 1}, Mode::infer).spectra.to_host();
+    const auto spectra = networks_(Input<T, B>::of({&seen, 1}), Mode::infer).spectra.to_host();
     const Index directions = std::ssize(spectra) / channels;
     Hrtf hrtf = frame_.listener(
         seen, convert<float, T>(Matrix<T>::Map(spectra.data(), directions, channels)));

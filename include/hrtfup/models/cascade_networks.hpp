@@ -27,6 +27,21 @@ Tensor<T, B> stacked(std::span<const Item> items, MatrixF Item::* matrix) {
   return {{std::ssize(items), first.rows(), first.cols()}, values};
 }
 
+/// What the networks take: [batch, layout, channels].
+template <class T, class B>
+struct Input {
+  Tensor<T, B> noisy;
+  Tensor<T, B> filtered;  ///< Empty without a `SpectralFilter`.
+
+  static Input of(std::span<const Observation> batch) {
+    Input input{stacked<T, B>(batch, &Observation::noisy), {}};
+    if (batch.front().filtered.size() > 0) {
+      input.filtered = stacked<T, B>(batch, &Observation::filtered);
+    }
+    return input;
+  }
+};
+
 /// The spherical-harmonic transform between some directions and one order.
 template <class T, class B>
 class Transform {
@@ -66,14 +81,11 @@ class Networks {
     if (frame.spread()) spread_ = by_channel(*frame.spread(), std::ssize(frame.layout().rows()));
   }
 
-  Output operator()(std::span<const Observation> batch, Mode mode) const {
-    const auto coefficients_of = [&](MatrixF Observation::* spectra) {
-      return sparse_.coefficients(stacked<T, B>(batch, spectra));
-    };
-    auto sparse = coefficients_of(&Observation::noisy);
+  Output operator()(const Input<T, B>& input, Mode mode) const {
+    auto sparse = sparse_.coefficients(input.noisy);
     if (denoiser_) {
       sparse = (*denoiser_)(sparse, mode);
-      if (skips_) sparse = sparse + coefficients_of(&Observation::filtered);
+      if (skips_) sparse = sparse + sparse_.coefficients(input.filtered);
     }
     if (!generator_) return {sparse, {}, sparse_.spectra(sparse)};
 
@@ -89,6 +101,9 @@ class Networks {
   [[nodiscard]] const Transform<T, B>& sparse() const { return sparse_; }
   /// Only with a generator.
   [[nodiscard]] const Transform<T, B>& dense() const { return dense_.value(); }
+  /// The skip around the generator, from the layout's spectra to coefficients:
+  /// [channels, 484, layout]. Empty without one.
+  [[nodiscard]] Tensor<T, B> skip_by_channel() const { return spread_; }
 
  private:
   /// The skip as a tensor, so that gradients pass through it to the U-Net: [channels, 484, layout].

@@ -51,6 +51,13 @@ struct Tuning {
 template <class T, class B>
 class Task {
  public:
+  /// What the networks get, and the clean spectra that they should give.
+  struct Batch {
+    Input<T, B> seen;
+    Tensor<T, B> at_layout;
+    Tensor<T, B> on_grid;
+  };
+
   Task(const Model<T, B>& model, const DataSet& data, const Tuning& tuning,
        const DiscriminatorSizes& discriminator, Random& random)
       : model_(&model),
@@ -72,8 +79,17 @@ class Task {
   }
 
   double step(const Step& step, Random& random) {
+    return learn(draw(step.examples, random), step.number, step.rate);
+  }
+
+  /// The host's share of a step.
+  [[nodiscard]] Batch draw(std::span<const Index> examples, Random& random) const {
+    return draw_from(data_->training, examples, tuning_.max_scaling, random);
+  }
+
+  /// The backend's share of step `number`. Returns the generator's loss before the step.
+  double learn(const Batch& batch, Index number, double rate) {
     const Networks<T, B>& networks = model_->networks();
-    const Batch batch = draw(data_->training, step.examples, tuning_.max_scaling, random);
     const auto output = networks(batch.seen, Mode::train);
     auto loss = Tensor<T, B>::zeros({});
     const auto add = [&](double weight, const Tensor<T, B>& term) {
@@ -85,8 +101,7 @@ class Task {
     }
     if (adversary_) {
       const auto measured = networks.dense().coefficients(batch.on_grid);
-      adversary_->learn(measured, output.dense, step.number,
-                        tuning_.discriminator_rate * step.rate);
+      adversary_->learn(measured, output.dense, number, tuning_.discriminator_rate * rate);
       const auto error = output.spectra - batch.on_grid;
       add(tuning_.lsd, lsd_loss(error));
       add(tuning_.ild, ild_loss(error));
@@ -94,7 +109,7 @@ class Task {
       add(tuning_.adversarial, adversary_->objection(output.dense));
     }
     backward(loss);
-    adam_.step(step.number, step.rate);
+    adam_.step(number, rate);
     return loss.item();
   }
 
@@ -104,7 +119,7 @@ class Task {
     const Index count = std::ssize(data_->validation);
     double total = 0;
     for (Index example = 0; example < count; ++example) {
-      const Batch batch = draw(data_->validation, {&example, 1}, 0, random);
+      const Batch batch = draw_from(data_->validation, {&example, 1}, 0, random);
       total += lsd_loss(model_->networks()(batch.seen, Mode::infer).spectra - batch.on_grid).item();
     }
     return total / static_cast<double>(count);
@@ -113,15 +128,8 @@ class Task {
  private:
   static constexpr Index max_seed = Index{1} << 53;
 
-  /// What the networks get, and the clean spectra that they should give.
-  struct Batch {
-    std::vector<Observation> seen;
-    Tensor<T, B> at_layout;
-    Tensor<T, B> on_grid;
-  };
-
-  [[nodiscard]] Batch draw(const std::vector<Hrtf>& listeners, std::span<const Index> examples,
-                           double max_scaling, Random& random) const {
+  [[nodiscard]] Batch draw_from(const std::vector<Hrtf>& listeners, std::span<const Index> examples,
+                                double max_scaling, Random& random) const {
     struct Clean {
       MatrixF at_layout;
       MatrixF on_grid;
@@ -142,7 +150,7 @@ class Task {
       clean[each].on_grid = channels_of(truth) - frame.origin_db(seen[each].level_db);
       clean[each].at_layout = pick_rows(clean[each].on_grid, frame.layout().rows());
     });
-    return {std::move(seen), stacked<T, B, Clean>(clean, &Clean::at_layout),
+    return {Input<T, B>::of(seen), stacked<T, B, Clean>(clean, &Clean::at_layout),
             stacked<T, B, Clean>(clean, &Clean::on_grid)};
   }
 

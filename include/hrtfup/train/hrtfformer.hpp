@@ -15,6 +15,11 @@ namespace hrtfup {
 template <class T, class B>
 class HrtfformerTask {
  public:
+  struct Batch {
+    Tensor<T, B> input;              ///< [batch, input coefficients, 256].
+    Tensor<T, B> baseline_error_db;  ///< Without the network, estimate − truth: [batch, grid, 256].
+  };
+
   /// Each training example's frequencies are scaled at random, by up to `max_scaling` either way.
   HrtfformerTask(const HRTFformer<T, B>& model, const DataSet& data, double max_scaling)
       : model_(&model),
@@ -28,20 +33,30 @@ class HrtfformerTask {
   [[nodiscard]] NamedTensors<T, B> optimiser_state() const { return adam_.state(); }
 
   double step(const Step& step, Random& random) {
+    return learn(draw(step.examples, random), step.number, step.rate);
+  }
+
+  /// The host's share of a step.
+  [[nodiscard]] Batch draw(std::span<const Index> examples, Random& random) const {
     std::vector<Example> batch;
-    for (const Index example : step.examples) {
+    for (const Index example : examples) {
       batch.push_back({&data_->training[example], 1 + random.uniform(-max_scaling_, max_scaling_)});
     }
+    return batch_of(batch);
+  }
+
+  /// The backend's share of step `number`. Returns the loss before the step.
+  double learn(const Batch& batch, Index number, double rate) {
     const auto loss = loss_of(error_db(batch, Mode::train));
     backward(loss);
-    adam_.step(step.number, step.rate);
+    adam_.step(number, rate);
     return loss.item();
   }
 
   [[nodiscard]] double validate() const {
     double total = 0;
     for (const Hrtf& truth : data_->validation)
-      total += lsd_loss(error_db({{&truth, 1}}, Mode::infer)).item();
+      total += lsd_loss(error_db(batch_of({{&truth, 1}}), Mode::infer)).item();
     return total / static_cast<double>(data_->validation.size());
   }
 
@@ -60,7 +75,11 @@ class HrtfformerTask {
   }
 
   /// Estimate − truth: [batch, grid, trusted bins of both ears].
-  [[nodiscard]] Tensor<T, B> error_db(const std::vector<Example>& batch, Mode mode) const {
+  [[nodiscard]] Tensor<T, B> error_db(const Batch& batch, Mode mode) const {
+    return trusted_part(model_->forward(batch.input, mode) + batch.baseline_error_db);
+  }
+
+  [[nodiscard]] Batch batch_of(const std::vector<Example>& batch) const {
     const LayoutFrame& frame = model_->frame();
     const Index count = std::ssize(batch);
     const Index tokens = harmonic_count(model_->sizes().input_order);
@@ -77,10 +96,9 @@ class HrtfformerTask {
       baseline_errors.middleRows(each * directions, directions) =
           model_->baseline_db(deviation) - truth.table().leftCols(hrtfformer::channels);
     });
-    return trusted_part(
-        model_->forward(Tensor<T, B>::from({count, tokens, hrtfformer::channels}, elements(inputs)),
-                        mode) +
-        Tensor<T, B>::from({count, directions, hrtfformer::channels}, elements(baseline_errors)));
+    return {
+        Tensor<T, B>::from({count, tokens, hrtfformer::channels}, elements(inputs)),
+        Tensor<T, B>::from({count, directions, hrtfformer::channels}, elements(baseline_errors))};
   }
 
   const HRTFformer<T, B>* model_;
