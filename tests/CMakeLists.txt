@@ -19,6 +19,9 @@ add_test(NAME measured_listeners COMMAND hrtfup_tests "--test-case=measured:*")
 set_tests_properties(measured_listeners PROPERTIES SKIP_REGULAR_EXPRESSION
                                                    "test cases: +0 \\| +0 passed")
 
+hrtfup_add_program(hrtfup_bench bench/models.cpp)
+target_include_directories(hrtfup_bench PRIVATE .)
+
 hrtfup_add_program(hrtfup_bench_denoisers bench/denoisers.cpp)
 set_target_properties(hrtfup_bench_denoisers PROPERTIES EXCLUDE_FROM_ALL ON)
 

@@ -1,0 +1,102 @@
+// Times one model's training step or forward pass, alone or for scripts/bench.
+
+#include <iostream>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "machine.hpp"
+#include "model_cases.hpp"
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+namespace hrtfup::bench {
+namespace {
+
+constexpr const char* usage = R"(usage:
+  hrtfup_bench CASE RUNS          prints the median time
+  hrtfup_bench CASE serve [FILE]  writes the case to FILE for a twin, then answers requests
+  hrtfup_bench machine            prints the peak arithmetic and memory speeds
+CASE is hrtfformer|aegan|dunet compact|paper train|infer)";
+
+using Backend = backend::Cpu;
+
+void answer(const Json& reply) { std::cout << reply.dump() << '\n' << std::flush; }
+
+std::vector<double> time_runs(const Case& one, int runs) {
+  std::vector<double> seconds(runs);
+  for (double& each : seconds) each = seconds_of(one.run);
+  return seconds;
+}
+
+void print_median(const Case& one, int runs) {
+  require(runs > 0, usage);
+  [[maybe_unused]] const Backend::Workspace workspace;
+  one.run();
+  const float first_result = one.result().front();
+  auto seconds = time_runs(one, runs);
+  std::ranges::sort(seconds);
+  std::cout << "median " << 1e3 * seconds[runs / 2] << " ms, least " << 1e3 * seconds.front()
+            << " ms, threads " << thread_count() << ", first result " << first_result << '\n';
+}
+
+/// The requests are those of harness/sides.py.
+void serve(const Case& one, const Path& path) {
+  if (!path.empty()) {
+    ModelFile file("bench");
+    one.store(file);
+    file.describe("rate", rate);
+    file.arrays.write(path);
+  }
+#ifdef __GLIBC__
+  malloc_trim(0);  // what the set-up freed must not count as in use
+#endif
+  [[maybe_unused]] const Backend::Workspace workspace;
+  answer("ready");
+  for (std::string line; std::getline(std::cin, line);) {
+    const Json request = Json::parse(line);
+    if (request == "result") {
+      answer(one.result());
+    } else {
+      set_thread_count(request.at("threads"));
+      answer(time_runs(one, request.at("runs")));
+    }
+  }
+}
+
+void run(const std::vector<std::string>& words) {
+  if (words == std::vector<std::string>{"machine"}) {
+    answer({{"gflop_per_s", peak_gflop_per_s()},
+            {"read_gb_per_s", read_gb_per_s()},
+            {"vector_bits", 32 * Lanes::size}});
+    return;
+  }
+  const auto is_among = [&](std::size_t at, const std::set<std::string>& choices) {
+    return choices.contains(words[at]);
+  };
+  require(words.size() >= 4 && is_among(0, {"hrtfformer", "aegan", "dunet"}) &&
+              is_among(1, {"compact", "paper"}) && is_among(2, {"train", "infer"}),
+          usage);
+  const Request request{words[0], words[1] == "paper" ? Preset::paper : Preset::compact,
+                        words[2] == "train"};
+  use_case<Backend>(request, [&](const Case& one) {
+    if (words[3] == "serve") {
+      serve(one, words.size() > 4 ? words[4] : "");
+    } else {
+      print_median(one, std::stoi(words[3]));
+    }
+  });
+}
+
+}  // namespace
+}  // namespace hrtfup::bench
+
+int main(int count, char** arguments) try {
+  hrtfup::bench::run({arguments + 1, arguments + count});
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
