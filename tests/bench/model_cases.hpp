@@ -15,7 +15,9 @@
 namespace hrtfup::bench {
 
 inline constexpr Index batch_size = 8;
-inline constexpr double rate = 2e-4;
+
+/// So small that the loss still falls along its gradient. Further out, rounding decides the loss.
+inline double rate_of(Preset preset) { return preset == Preset::paper ? 1e-6 : 1e-4; }
 
 struct Request {
   std::string model;
@@ -35,20 +37,30 @@ struct Case {
 /// A case refers to its maker's variables, so it lives only for this call.
 using UseCase = std::function<void(const Case&)>;
 
-inline DataSet made_up_data() {
+/// Made-up listeners are much alike, and batch norm would magnify their rounding, so each gets
+/// peaks and notches of its own.
+inline DataSet made_up_data(Random& random) {
   DataSet data;
   for (const Listener& each : test::made_up_database(batch_size, grid("sonicom")).listeners) {
-    data.training.push_back(each.hrtf);
+    for (MatrixF& ear : data.training.emplace_back(each.hrtf).magnitude_db) {
+      for (float& level_db : elements(ear)) level_db += static_cast<float>(random.uniform(-8, 8));
+    }
   }
   return data;
 }
 
 /// Moves the weights that start all alike, so that a head of zeros or a gain of 1 hides nothing.
+///
+/// At random weights, hundreds of layers magnify rounding until no two programs agree. So the
+/// residual corrections are made small, and in training the PReLUs less bent. Neither changes the
+/// work.
 template <class B>
-void disturb(NamedTensors<float, B> weights, Random& random) {
+void disturb(NamedTensors<float, B> weights, const Request& request, Random& random) {
   for (auto& [name, tensor] : weights) {
     auto values = tensor.to_host();
     if (std::ranges::adjacent_find(values, std::not_equal_to()) != values.end()) continue;
+    if (name.ends_with("correct.norm.gain")) std::ranges::fill(values, 0.2F);
+    if (name.ends_with("slope") && request.trains) std::ranges::fill(values, 0.9F);
     for (float& value : values) value += static_cast<float>(random.uniform(-0.05, 0.05));
     tensor.assign(values);
   }
@@ -62,12 +74,16 @@ void store_given(NamedTensors<float, B> tensors, ModelFile& file) {
 }
 
 template <class Task>
-void use_training(Task& task, const typename Task::Batch& batch,
+void use_training(Task& task, const typename Task::Batch& batch, double rate,
                   const std::function<void(ModelFile&)>& store, const UseCase& use) {
   Index number = 0;
   double loss = 0;
   use({[&] { loss = task.learn(batch, ++number, rate); },
-       [&] { return std::vector{static_cast<float>(loss)}; }, store});
+       [&] { return std::vector{static_cast<float>(loss)}; },
+       [&](ModelFile& file) {
+         store(file);
+         file.describe("rate", rate);
+       }});
 }
 
 template <class Forward>
@@ -90,11 +106,11 @@ inline MatrixF neighbour_table(const Directions& directions) {
 template <class B>
 void use_hrtfformer(const Request& request, const UseCase& use) {
   Random random(1);
-  const DataSet data = made_up_data();
+  const DataSet data = made_up_data(random);
   const Directions& measured = layout("lap19");
   const auto sizes = HrtfformerSizes::of(request.preset, std::ssize(measured));
   const HRTFformer<float, B> model(sizes, data.training, measured, random);
-  disturb(model.weights(), random);
+  disturb(model.weights(), request, random);
 
   using Task = HrtfformerTask<float, B>;
   const auto batch = Task(model, data, 0).draw(indices(request.trains ? batch_size : 1), random);
@@ -108,7 +124,7 @@ void use_hrtfformer(const Request& request, const UseCase& use) {
   };
   if (request.trains) {
     Task task(model, data, 0);
-    use_training(task, batch, store_case, use);
+    use_training(task, batch, rate_of(request.preset), store_case, use);
   } else {
     use_inference([&] { return model.forward(batch.input, Mode::infer); }, store_case, use);
   }
@@ -133,12 +149,12 @@ NamedTensors<float, B> discriminator_weights(const cascade::Task<float, B>& task
 template <class B>
 void use_cascade(cascade::Kind kind, const Request& request, const UseCase& use) {
   Random random(1);
-  const DataSet data = made_up_data();
+  const DataSet data = made_up_data(random);
   const Directions& measured = layout("lap19");
   const auto sizes = cascade::Sizes::of(request.preset, std::ssize(measured));
   const auto tuning = cascade::Tuning::of(request.preset);
   const cascade::Model<float, B> model(kind, sizes, data.training, measured, Noise{}, random);
-  disturb(model.weights(), random);
+  disturb(model.weights(), request, random);
 
   const auto make_task = [&] {
     return cascade::Task<float, B>(model, data, tuning,
@@ -168,7 +184,7 @@ void use_cascade(cascade::Kind kind, const Request& request, const UseCase& use)
       store_case(file);
       store<float>(discriminator_weights(task), "discriminator.", file.arrays);
     };
-    use_training(task, batch, store_with_discriminator, use);
+    use_training(task, batch, rate_of(request.preset), store_with_discriminator, use);
   } else {
     use_inference([&] { return model.networks()(batch.seen, Mode::infer).spectra; }, store_case,
                   use);

@@ -47,7 +47,6 @@ void serve(const Case& one, const Path& path) {
   if (!path.empty()) {
     ModelFile file("bench");
     one.store(file);
-    file.describe("rate", rate);
     file.arrays.write(path);
   }
 #ifdef __GLIBC__

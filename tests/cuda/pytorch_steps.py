@@ -33,7 +33,7 @@ def step_ms(sizes, backend):
 
     def step():
         start = time.perf_counter()
-        loss = hrtfformer.loss(basis @ model(seen), truth, neighbours)
+        loss = hrtfformer.loss(basis @ model(seen) - truth, neighbours)
         loss.backward()
         adam.step()
         adam.zero_grad()

@@ -9,7 +9,7 @@ def test_output_loss_and_gradients_match(probe):
 
     output = basis @ twin.train()(results["input"])
     layers.assert_close(results["output"], output)
-    loss = hrtfformer.loss(output, results["truth"], results["neighbours"].long())
+    loss = hrtfformer.loss(output - results["truth"], results["neighbours"].long())
     layers.assert_close(results["loss"], loss)
     loss.backward()
     layers.assert_same_gradients(twin, results)

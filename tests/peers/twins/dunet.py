@@ -9,6 +9,16 @@ from torch import nn
 from .layers import Conv, ConvBlock, ConvT, Linear, ProjectionUnit
 
 CHANNELS = 232
+DISCRIMINATORS = {  # Widths, strides, hidden width, and minibatch kernels and their size.
+    "compact": ([16, 16, 32, 32], [2, 2, 2, 2], 64, 16, 4),
+    "paper": (
+        [64, 64, 64, 128, 128, 256, 256, 512, 512],
+        [1, 1, 2, 1, 2, 1, 2, 1, 2],
+        512,
+        100,
+        20,
+    ),
+}
 
 
 class Normalised(nn.Module):
@@ -127,17 +137,19 @@ class MinibatchDiscrimination(nn.Module):
 
 
 class Discriminator(nn.Module):
-    """The compact one."""
-
-    def __init__(self):
+    def __init__(self, preset="compact"):
         super().__init__()
-        self.first = conv3(CHANNELS, 16, 2)
-        widths = enumerate(pairwise([16, 16, 32, 32]), 1)
-        self.layer = nn.ModuleDict({str(i): Normalised(conv3(*pair, 2)) for i, pair in widths})
-        self.features = Linear(31 * 32, 64)
-        self.minibatch = MinibatchDiscrimination(64, 16, 4)
-        self.hidden = Linear(80, 64)
-        self.logit = Linear(64, 1)
+        widths, strides, hidden, kernels, kernel_size = DISCRIMINATORS[preset]
+        first, *others = (
+            conv3(*pair, stride)
+            for pair, stride in zip(pairwise([CHANNELS, *widths]), strides, strict=True)
+        )
+        self.first = first
+        self.layer = nn.ModuleDict({str(i): Normalised(conv) for i, conv in enumerate(others, 1)})
+        self.features = Linear(31 * widths[-1], hidden)  # 484 tokens, halved four times
+        self.minibatch = MinibatchDiscrimination(hidden, kernels, kernel_size)
+        self.hidden = Linear(hidden + kernels, hidden)
+        self.logit = Linear(hidden, 1)
 
     def forward(self, x):
         for layer in [self.first, *self.layer.values()]:
@@ -154,14 +166,19 @@ class DUNet(nn.Module):
         self.discriminator = Discriminator()
 
 
+def cosine(a, b):
+    """Along the last axis. The floor is ours, which matters where a channel is almost silent."""
+    powers = a.square().mean(-1) * b.square().mean(-1)
+    return (a * b).mean(-1) * (powers + 1e-8).rsqrt()
+
+
 def denoising_loss(denoised, clean):
     """Equations 5 and 6."""
-    cosine = F.cosine_similarity(denoised.flatten(1), clean.flatten(1))
-    return F.l1_loss(denoised, clean) + (1 - cosine).mean()
+    return F.l1_loss(denoised, clean) + (1 - cosine(denoised.flatten(1), clean.flatten(1))).mean()
 
 
 def channel_cosine_loss(generated, measured):
-    return (1 - F.cosine_similarity(generated, measured, dim=-1)).square().mean(1).sqrt().mean()
+    return (1 - cosine(generated, measured)).square().mean(1).sqrt().mean()
 
 
 def cross_entropy(logits, label):

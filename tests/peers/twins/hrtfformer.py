@@ -27,9 +27,12 @@ class AttentionBlock(nn.Module):
         self.register_buffer("turns", turns, persistent=False)
 
     def rotate(self, x):
-        pairs = torch.view_as_complex(x.unflatten(-1, (-1, 2)))
-        turns = torch.view_as_complex(self.turns[: x.shape[-2]])
-        return torch.view_as_real(pairs * turns).flatten(-2)
+        pairs, turns = x.unflatten(-1, (-1, 2)), self.turns[: x.shape[-2]]
+        if torch.compiler.is_compiling():  # compilers fuse real arithmetic, but not complex
+            (a, b), (cos, sin) = pairs.unbind(-1), turns.unbind(-1)
+            return torch.stack([a * cos - b * sin, a * sin + b * cos], -1).flatten(-2)
+        turned = torch.view_as_complex(pairs) * torch.view_as_complex(turns)
+        return torch.view_as_real(turned).flatten(-2)
 
     def forward(self, x):
         q, k, v = (
@@ -99,11 +102,17 @@ def harmonics(grid, order=21):
     return torch.from_numpy(np.stack(columns, 1)).to(torch.get_default_dtype())
 
 
-def loss(estimate, truth, neighbours):
-    """Equations 8 to 11, on dB values of shape [batch, directions, left | right]."""
-    error = estimate - truth
+def lsd_loss(error):
+    """`error` is estimate - truth in dB, here and below: [batch, directions, left | right]."""
     ears = error.unflatten(-1, (2, -1))
-    lsd = ears.square().mean(-1).sqrt().mean()
-    ild = (ears[:, :, 0] - ears[:, :, 1]).abs().mean()
+    return torch.linalg.vector_norm(ears, dim=-1).mean() / ears.shape[-1] ** 0.5
+
+
+def ild_loss(error):
+    return F.l1_loss(*error.chunk(2, -1))
+
+
+def loss(error, neighbours):
+    """Equations 8 to 11."""
     around = sum(error.index_select(1, side) for side in neighbours.T) / 4
-    return lsd + ild + (error - around).square().mean()
+    return lsd_loss(error) + ild_loss(error) + F.mse_loss(error, around)
