@@ -7,6 +7,7 @@
 #include <hrtfup/base/error.hpp>
 #include <hrtfup/base/matrix.hpp>
 #include <hrtfup/signal/chirp_transform.hpp>
+#include <hrtfup/signal/simd_transform.hpp>
 
 namespace hrtfup {
 
@@ -19,6 +20,7 @@ class Fft {
   explicit Fft(Index length) : length_(length) {
     require(length > 1, "FFT: a length of ", length, " is too short");
     engine_.SetFlag(Eigen::FFT<double>::HalfSpectrum);
+    if (SimdTransform::suits(length)) simd_.emplace(length);
     if (ChirpTransform::suits(length)) chirp_.emplace(length);
   }
 
@@ -28,11 +30,15 @@ class Fft {
   /// A shorter signal is padded with zeros.
   Spectrum forward(const Signal& signal) {
     require(signal.size() <= length_, "FFT: ", signal.size(), " samples exceed ", length_);
-    padded_.setZero(length_);
-    padded_.head(signal.size()) = signal;
-    if (chirp_) return (*chirp_)(padded_.cast<std::complex<double>>()).head(bins());
+    const Signal& whole = signal.size() == length_ ? signal : padded(signal);
+    if (simd_) {
+      Spectrum spectrum(bins());
+      simd_->forward(whole.data(), spectrum.data());
+      return spectrum;
+    }
+    if (chirp_) return (*chirp_)(whole.cast<std::complex<double>>()).head(bins());
     Spectrum spectrum(length_);  // Eigen fills both halves for some lengths
-    engine_.fwd(spectrum.data(), padded_.data(), length_);
+    engine_.fwd(spectrum.data(), whole.data(), length_);
     return spectrum.head(bins());
   }
 
@@ -47,13 +53,24 @@ class Fft {
       return (*chirp_)(halved).real();
     }
     Signal signal(length_);
-    engine_.inv(signal.data(), spectrum.data(), length_);
+    if (simd_) {
+      simd_->inverse(spectrum.data(), signal.data());
+    } else {
+      engine_.inv(signal.data(), spectrum.data(), length_);
+    }
     return signal;
   }
 
  private:
+  const Signal& padded(const Signal& signal) {
+    padded_.setZero(length_);
+    padded_.head(signal.size()) = signal;
+    return padded_;
+  }
+
   Index length_;
   Eigen::FFT<double> engine_;
+  std::optional<SimdTransform> simd_;
   std::optional<ChirpTransform> chirp_;
   Signal padded_;
 };

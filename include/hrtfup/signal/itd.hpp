@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -25,17 +26,29 @@ class ButterworthLowPass {
   }
 
   /// From rest, and cut to the input's length.
-  Signal operator()(Signal signal) const {
-    std::array<std::array<double, 2>, section_count> states{};
-    for (double& sample : signal) {
+  Signal operator()(const Signal& signal) const { return (*this)(signal, signal).front(); }
+
+  /// Two signals of one length, in the time of one.
+  std::array<Signal, 2> operator()(const Signal& first, const Signal& second) const {
+    require(first.size() == second.size(), "low-pass: the lengths differ");
+    using Pair = Eigen::Array2d;
+    const auto sections = sections_;  // a copy that no store can change stays in registers
+    std::array<std::array<Pair, 2>, section_count> states;
+    states.fill({Pair::Zero(), Pair::Zero()});
+    std::array low{Signal(first.size()), Signal(first.size())};
+    for (Index n = 0; n < first.size(); ++n) {
+      Pair sample(first[n], second[n]);
+#pragma GCC unroll 5
       for (int i = 0; i < section_count; ++i) {
-        const double in = sections_[i].gain * sample;
+        const Pair in = sections[i].gain * sample;
         sample = in + states[i][0];
-        states[i] = {2 * in - sections_[i].a1 * sample + states[i][1],
-                     in - sections_[i].a2 * sample};
+        states[i][0] = 2 * in + states[i][1] - sections[i].a1 * sample;
+        states[i][1] = in - sections[i].a2 * sample;
       }
+      low[0][n] = sample[0];
+      low[1][n] = sample[1];
     }
-    return signal;
+    return low;
   }
 
  private:
@@ -66,11 +79,14 @@ class ItdEstimator {
         padded_fft_(static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(2 * taps)))) {}
 
   Lag operator()(const Signal& left, const Signal& right) {
-    const Signal correlation = padded_fft_.inverse(padded_fft_.forward(envelope(right)) *
-                                                   padded_fft_.forward(envelope(left)).conjugate());
+    const auto low = low_pass_(left, right);
+    Spectrum cross = padded_fft_.forward(envelope(low[1]));
+    cross *= padded_fft_.forward(envelope(low[0])).conjugate();
+    const Signal correlation = padded_fft_.inverse(cross);
     const Index length = correlation.size();
-    Index peak = 0;
-    const double top = correlation.maxCoeff(&peak);
+    const double top = correlation.maxCoeff();
+    const double* const first = correlation.data();
+    const Index peak = std::find(first, first + length - 1, top) - first;
     const double before = correlation[(peak + length - 1) % length];
     const double after = correlation[(peak + 1) % length];
     const double curvature = before - 2 * top + after;
@@ -81,9 +97,9 @@ class ItdEstimator {
 
  private:
   /// The modulus of the analytic signal, from an FFT without padding.
-  Signal envelope(const Signal& response) {
-    const Signal low = low_pass_(response);
-    Spectrum quadrature = fft_.forward(low) * std::complex<double>(0, -1);
+  Signal envelope(const Signal& low) {
+    Spectrum quadrature = fft_.forward(low);
+    quadrature *= std::complex<double>(0, -1);
     quadrature[0] = 0;
     if (fft_.length() % 2 == 0) quadrature[fft_.bins() - 1] = 0;
     return (low.square() + fft_.inverse(quadrature).square()).sqrt();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <numbers>
@@ -22,21 +23,27 @@ inline Spectrum minimum_phase_log(Fft& fft, const Eigen::ArrayXd& magnitude_db) 
 }
 
 inline Spectrum minimum_phase(Fft& fft, const Eigen::ArrayXd& magnitude_db) {
-  return minimum_phase_log(fft, magnitude_db).unaryExpr([](const std::complex<double>& z) {
-    return std::polar(std::exp(z.real()), z.imag());
-  });
+  Spectrum spectrum = minimum_phase_log(fft, magnitude_db);
+  constexpr Index lanes = ComplexLanes::size;
+  Index bin = 0;
+  for (; bin + lanes <= spectrum.size(); bin += lanes)
+    xsimd::exp(ComplexLanes::load_unaligned(&spectrum[bin])).store_unaligned(&spectrum[bin]);
+  for (; bin < spectrum.size(); ++bin) spectrum[bin] = std::exp(spectrum[bin]);
+  return spectrum;
 }
 
 /// The response with this spectrum, delayed circularly by any number of samples, whole or not.
 /// Every bin keeps its magnitude.
 inline Signal delayed(Fft& fft, Spectrum spectrum, double delay_samples) {
-  const auto turn =
+  auto turn =
       std::polar(1.0, -2 * std::numbers::pi * delay_samples / static_cast<double>(fft.length()));
-  std::complex<double> phase = 1;
-  for (auto& bin : spectrum) {
-    bin *= phase;
-    phase *= turn;
+  Spectrum phases(spectrum.size());
+  phases[0] = 1;
+  for (Index known = 1; known < phases.size(); known *= 2, turn *= turn) {
+    const Index count = std::min(known, phases.size() - known);
+    phases.segment(known, count) = phases.head(count) * turn;
   }
+  spectrum *= phases;
   if (fft.length() % 2 == 0) {  // the Nyquist bin of a real signal is real
     auto& nyquist = spectrum[fft.bins() - 1];
     nyquist = std::copysign(std::abs(nyquist), nyquist.real());

@@ -151,12 +151,12 @@ def take_turn(side: Side, timing: Timing) -> None:
     timing.seconds += seconds
 
 
-def alternate(sides: Mapping[str, Side], rounds: int) -> dict[str, Timing]:
-    """Rounds in which each side takes a turn. After three, ten seconds end them early."""
+def alternate(sides: Mapping[str, Side], rounds: int, seconds: float = 10) -> dict[str, Timing]:
+    """Rounds in which each side takes a turn. After three, `seconds` end them early."""
     timings = {name: Timing() for name in sides}
     start = time.monotonic()
     for done in range(rounds):
-        if done >= 3 and time.monotonic() - start > 10:
+        if done >= 3 and time.monotonic() - start > seconds:
             break
         for name, side in sides.items():
             take_turn(side, timings[name])

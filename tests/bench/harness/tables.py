@@ -78,3 +78,24 @@ def model_tables(outcomes: Sequence[Outcome], peak_gflop_per_s: float) -> str:
         outcomes,
         costs,
     )
+
+
+def command_tables(outcomes: Sequence[Outcome]) -> str:
+    def peer_of(outcome: Outcome) -> str:
+        return list(outcome.timings)[1]
+
+    ours = {"hrtfup": of_side("hrtfup", milliseconds)}
+    beside_peer: dict[str, Column] = {
+        "Peer": peer_of,
+        "Already imported": lambda each: beside_ours(peer_of(each))(each),
+        "As a script": lambda each: beside_ours(f"{peer_of(each)} script")(each),
+    }
+    return table(
+        "Whole runs of the command in milliseconds, start-up and files included:",
+        outcomes,
+        ours | {"Peak MB": peak_mb("hrtfup")},
+    ) + table(
+        "The same beside Python packages:",
+        [each for each in outcomes if len(each.timings) > 1],
+        ours | beside_peer,
+    )

@@ -37,3 +37,11 @@ def serve(run, numbers, **answers):
                 reply.append(seconds)
         print(json.dumps(reply), file=REPLIES)
     os._exit(0)  # unloading PyTorch takes a second
+
+
+def serve_or_run_once(function):
+    """Calls it with the script's arguments: on request or, if the last is "once", just once."""
+    if sys.argv[-1] == "once":
+        function(*sys.argv[1:-1])
+    else:
+        serve(lambda: function(*sys.argv[1:]), lambda result: result)
