@@ -26,7 +26,7 @@ HrirSet Delivery::apply(HrirSet set) const {
 
 HrirSet Delivery::apply(HrirSet set, const std::vector<Index>& rows) const {
   if (diffuse_field) set = equalise_diffuse_field(std::move(set));
-  set = set.select(rows);
+  if (rows != indices(set.size())) set = set.select(rows);
   if (rate_hz) set = resample(set, static_cast<double>(*rate_hz));
   if (taps) set = with_taps(std::move(set), *taps, notice);
   return set;

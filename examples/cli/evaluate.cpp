@@ -37,10 +37,10 @@ Evaluation evaluation_of(const EvaluateArguments& arguments) {
   const Band band{low_hz, high_hz};
   require(arguments.localisation || (!arguments.repetitions && !arguments.seed),
           "--repetitions and --seed need --localisation");
-  const HrirSet truth = read_sofa(arguments.truth, notice);
-  const HrirSet estimate = read_sofa(arguments.estimate, notice);
+  HrirSet truth = read_sofa(arguments.truth, notice);
+  HrirSet estimate = read_sofa(arguments.estimate, notice);
   return concerning(arguments.truth + " and " + arguments.estimate, [&]() -> Evaluation {
-    const MatchedSets sets = match_sets(truth, estimate, notice);
+    const MatchedSets sets = match_sets(std::move(truth), std::move(estimate), notice);
     const Scores scores = evaluate(sets, band);
     if (!arguments.localisation) return {scores};
     LocalisationOptions options;

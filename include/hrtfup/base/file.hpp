@@ -9,11 +9,14 @@
 #include <random>
 #include <span>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include <hrtfup/base/error.hpp>
 
 #if __has_include(<unistd.h>)
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #endif
 
@@ -42,6 +45,35 @@ inline std::vector<std::byte> read_start(const Path& path, std::uintmax_t size) 
 
 inline std::vector<std::byte> read_bytes(const Path& path, std::uintmax_t limit_bytes) {
   return read_start(path, readable_size(path, limit_bytes));
+}
+
+/// Bytes, and what keeps them in memory.
+struct SharedBytes {
+  std::span<const std::byte> bytes;
+  std::shared_ptr<const void> owner;
+
+  template <class T>
+  static SharedBytes of(std::vector<T> values) {
+    const auto owner = std::make_shared<const std::vector<T>>(std::move(values));
+    return {std::as_bytes(std::span(*owner)), owner};
+  }
+};
+
+/// A whole file, without a copy where the system can map it. While the result lives, the file may
+/// be replaced by a rename, but not cut short.
+inline SharedBytes map_bytes(const Path& path, std::uintmax_t limit_bytes) {
+  const auto size = readable_size(path, limit_bytes);
+#if __has_include(<unistd.h>)
+  if (const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC); file >= 0) {
+    void* const start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+    ::close(file);
+    if (start != MAP_FAILED) {
+      return {{static_cast<const std::byte*>(start), size},
+              {start, [size](void* block) { ::munmap(block, size); }}};
+    }
+  }
+#endif
+  return SharedBytes::of(read_start(path, size));
 }
 
 /// A file that takes its name only once it is whole. Until `commit`, bytes go to a hidden file

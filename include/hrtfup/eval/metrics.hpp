@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include <hrtfup/hrtf/analysis.hpp>
@@ -41,14 +42,14 @@ struct Cues {
       Fft fft(set.taps());
       ItdEstimator estimate_itd(set.taps(), set.rate_hz);
       for (Index row = chunk.begin; row < chunk.end; ++row) {
+        const Signal left = set.response(row, left_ear);
+        const Signal right = set.response(row, right_ear);
         for (const int ear : both_ears) {
-          const Eigen::ArrayXd power = fft.forward(set.response(row, ear)).abs2();
+          const Eigen::ArrayXd power = fft.forward(ear == left_ear ? left : right).abs2();
           Eigen::ArrayXd::Map(&cues.spectra_db[ear](row, 0), count) =
               power.segment(first, count).max(1e-30 * power.maxCoeff()).log() *
               (10 / std::numbers::ln10);
         }
-        const Signal left = set.response(row, left_ear);
-        const Signal right = set.response(row, right_ear);
         cues.ild_db[row] = 10 * std::log10(left.square().sum() / right.square().sum());
         cues.itd_us[row] =
             1e6 * static_cast<double>(estimate_itd(left, right).whole_samples) / set.rate_hz;
@@ -116,7 +117,7 @@ struct MatchedSets {
 };
 
 /// Keeps each direction of `truth` that `estimate` has.
-inline MatchedSets match_sets(const HrirSet& truth, const HrirSet& estimate,
+inline MatchedSets match_sets(HrirSet truth, HrirSet estimate,
                               const Notify& notify = {}) {
   concerning("the truth", [&] { check_form(truth); });
   concerning("the estimate", [&] { check_form(estimate); });
@@ -140,16 +141,17 @@ inline MatchedSets match_sets(const HrirSet& truth, const HrirSet& estimate,
     tell(notify, "only ", truth_rows.size(), " of the truth's ", truth.size(),
          " directions are in the estimate, and only those are scored", remedy);
   }
-  MatchedSets sets{truth.select(truth_rows), estimate.select(estimate_rows)};
-  concerning("the truth", [&] { check_audible(sets.truth); });
-  concerning("the estimate", [&] { check_audible(sets.estimate); });
+  if (truth_rows != indices(truth.size())) truth = truth.select(truth_rows);
+  if (estimate_rows != indices(estimate.size())) estimate = estimate.select(estimate_rows);
+  concerning("the truth", [&] { check_audible(truth); });
+  concerning("the estimate", [&] { check_audible(estimate); });
   if (truth.taps() != estimate.taps()) {
     tell(notify, "the lengths differ (", truth.taps(), " and ", estimate.taps(),
          " taps); the shorter is padded with zeros");
-    sets.truth.pad_to(estimate.taps());
-    sets.estimate.pad_to(truth.taps());
+    truth.pad_to(estimate.taps());
+    estimate.pad_to(truth.taps());
   }
-  return sets;
+  return {std::move(truth), std::move(estimate)};
 }
 
 inline Scores evaluate(const MatchedSets& sets, Band band = {}) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <cstring>
 #include <map>
@@ -17,6 +17,7 @@
 #include <hrtfup/base/file.hpp>
 #include <hrtfup/base/hash.hpp>
 #include <hrtfup/base/json.hpp>
+#include <hrtfup/base/matrix.hpp>
 #include <hrtfup/core/shape.hpp>
 
 namespace hrtfup {
@@ -35,8 +36,7 @@ class Safetensors {
   template <class T>
   void put(const std::string& name, const Shape& shape, std::vector<T> values) {
     require(std::ssize(values) == shape.size(), name, ": ", values.size(), " values for ", shape);
-    const auto owner = std::make_shared<std::vector<T>>(std::move(values));
-    arrays_[name] = {type_name<T>(), shape, std::as_bytes(std::span(*owner)), owner};
+    arrays_[name] = {type_name<T>(), shape, SharedBytes::of(std::move(values))};
   }
 
   /// The array's values, which must have this type and shape, and be finite.
@@ -46,9 +46,11 @@ class Safetensors {
     check(array.type == type_name<T>() && array.shape == expected, name, " is ", array.type,
           array.shape, ", not ", type_name<T>(), expected);
     std::vector<T> values(expected.size());
-    std::memcpy(values.data(), array.bytes.data(), array.bytes.size());
-    check(std::all_of(values.begin(), values.end(), [](T value) { return std::isfinite(value); }),
-          name, " holds values that are not finite");
+    std::memcpy(values.data(), array.data.bytes.data(), array.data.bytes.size());
+    if constexpr (std::floating_point<T>) {
+      const auto all = Eigen::Array<T, Eigen::Dynamic, 1>::Map(values.data(), expected.size());
+      check((all * T{0}).sum() == 0, name, " holds values that are not finite");
+    }
     return values;
   }
 
@@ -67,7 +69,7 @@ class Safetensors {
     header["__metadata__"]["checksum"] = checksum();
     std::size_t end = 0;
     for (const auto& [name, array] : arrays_) {
-      const std::size_t begin = std::exchange(end, end + array.bytes.size());
+      const std::size_t begin = std::exchange(end, end + array.data.bytes.size());
       header[name] = {
           {"dtype", array.type}, {"shape", array.shape.extents()}, {"data_offsets", {begin, end}}};
     }
@@ -76,7 +78,7 @@ class Safetensors {
     const std::array<std::uint64_t, 1> length{json.size()};
     write(std::as_bytes(std::span(length)));
     write(std::as_bytes(std::span(json)));
-    for (const auto& [name, array] : arrays_) write(array.bytes);
+    for (const auto& [name, array] : arrays_) write(array.data.bytes);
   }
 
   [[nodiscard]] std::vector<std::byte> bytes() const {
@@ -92,25 +94,11 @@ class Safetensors {
   }
 
   static Safetensors parse(std::vector<std::byte> bytes) {
-    const auto owner = std::make_shared<std::vector<std::byte>>(std::move(bytes));
-    Safetensors file = outline(*owner, owner->size());
-    for (auto& [name, array] : file.arrays_) {
-      array.bytes = std::span(*owner).subspan(array.offset, byte_count(array.type, array.shape));
-      array.owner = owner;
-    }
-    if (const auto stated = file.metadata.extract("checksum")) {
-      check(stated.mapped() == file.checksum(), "its checksum does not match");
-    }
-    return file;
+    return checked(SharedBytes::of(std::move(bytes)));
   }
 
   static Safetensors read(const Path& path) {
-    return concerning(path.string(), [&] {
-      // The header alone shows a wrong or cut-short file, however large, before the rest is read.
-      const auto size = readable_size(path, max_file_bytes);
-      outline(read_start(path, std::min<std::uintmax_t>(size, 8 + max_header_bytes)), size);
-      return parse(read_start(path, size));
-    });
+    return concerning(path.string(), [&] { return checked(map_bytes(path, max_file_bytes)); });
   }
 
   /// Whether the file begins as safetensors does: a length, then JSON.
@@ -128,9 +116,7 @@ class Safetensors {
   struct Array {
     std::string type;
     Shape shape;
-    std::span<const std::byte> bytes;
-    std::shared_ptr<const void> owner;
-    std::uint64_t offset = 0;  ///< In the file that it was read from.
+    SharedBytes data;
   };
 
   template <class T>
@@ -148,8 +134,18 @@ class Safetensors {
     return static_cast<std::uint64_t>(bytes);
   }
 
-  /// What the header at the `start` of a file of `size` bytes says: everything but the values.
-  static Safetensors outline(std::span<const std::byte> start, std::uint64_t size) {
+  static Safetensors checked(const SharedBytes& whole) {
+    Safetensors file = outline(whole);
+    if (const auto stated = file.metadata.extract("checksum")) {
+      check(stated.mapped() == file.checksum(), "its checksum does not match");
+    }
+    return file;
+  }
+
+  /// It touches only the header, so a wrong or cut-short file shows at once, however large.
+  static Safetensors outline(const SharedBytes& whole) {
+    const std::span start = whole.bytes;
+    const std::uint64_t size = start.size();
     std::uint64_t length = 0;
     if (start.size() > 8 && start[8] == std::byte{'{'}) std::memcpy(&length, start.data(), 8);
     require(length > 0, "this is not a safetensors file; models come from 'hrtfup train'");
@@ -173,8 +169,8 @@ class Safetensors {
         const auto extents = entry.at("shape").get<std::vector<Index>>();
         const auto [begin, end] = entry.at("data_offsets").get<std::array<Index, 2>>();
         check(begin >= 0 && begin <= end && std::cmp_less_equal(end, payload), "it is cut short");
-        const Array array{
-            entry.at("dtype").get<std::string>(), Shape(extents), {}, {}, 8 + length + begin};
+        const Array array{entry.at("dtype").get<std::string>(), Shape(extents),
+                          {start.subspan(8 + length + begin, end - begin), whole.owner}};
         check(std::cmp_equal(byte_count(array.type, array.shape), end - begin), item.key(),
               " does not fill its shape");
         used += end - begin;
@@ -202,7 +198,7 @@ class Safetensors {
   [[nodiscard]] std::string checksum() const {
     Hash hash;
     hash.add(to_text(metadata));
-    for (const auto& [name, array] : arrays_) hash.add(name).add(array.bytes);
+    for (const auto& [name, array] : arrays_) hash.add(name).add(array.data.bytes);
     return hash.hex();
   }
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import torch
 import twins
 from torch.utils.flop_counter import FlopCounterMode
-from twins import tasks
+from twins import hrtfformer, layers, tasks
 
 from .serving import REPLIES, serve
 
@@ -47,7 +47,18 @@ def compiled(function):
     return torch.compile(function, dynamic=False, fullgraph=True, options={"freezing": True})
 
 
-def work_of(case, prepare):
+def compiled_work_of(case):
+    if (case.preset, case.work) != ("paper", "train"):
+        return work_of(case, compiled)
+    # Compiling these hundreds of layers whole takes far longer than all the rest of the benchmark.
+    # So each repeated block is compiled by itself, as PyTorch advises for large models.
+    torch.compiler.config.recompile_limit = 64
+    for block in (layers.ConvBlock, hrtfformer.AttentionBlock):
+        block.forward = torch.compile(block.forward, fullgraph=True)
+    return work_of(case)
+
+
+def work_of(case, prepare=lambda function: function):
     if case.work == "train":
         return tasks.training_step(case, prepare)
     model = tasks.to_grid(case).eval().requires_grad_(False)
@@ -78,7 +89,7 @@ def main(form, model, preset, work, path, folder=None):
     if form == "export":
         export(case, Path(folder))
         return
-    run = CountedOnce(work_of(case, lambda f: f)) if form == "eager" else work_of(case, compiled)
+    run = CountedOnce(work_of(case)) if form == "eager" else compiled_work_of(case)
     del case.tensors
     serve(run, lambda result: result.flatten().tolist(), flop=lambda: run.flop)
 
