@@ -1,4 +1,5 @@
 #include <hrtfup/core/convolution.hpp>
+#include <hrtfup/core/matmul.hpp>
 #include <hrtfup/core/rearrange.hpp>
 #include <hrtfup/core/softmax.hpp>
 
@@ -57,7 +58,7 @@ TEST_CASE_TEMPLATE("maps and reductions agree with the reference", B, HRTFUP_FAS
   }
 }
 
-TEST_CASE_TEMPLATE("gathers agree with the reference", B, HRTFUP_FAST_BACKENDS) {
+TEST_CASE_TEMPLATE("convolutions agree with the reference", B, HRTFUP_FAST_BACKENDS) {
   for (const Index length : {5, 333}) {
     check_against_reference<B>({3, length, 19}, {3, 19, 7}, [](const auto& x, const auto& weight) {
       return convolve(x, weight, {.kernel = 3, .padding = 2, .dilation = 2});

@@ -1,4 +1,6 @@
 #include <hrtfup/core/convolution.hpp>
+#include <hrtfup/core/gather.hpp>
+#include <hrtfup/core/matmul.hpp>
 #include <hrtfup/core/rearrange.hpp>
 #include <hrtfup/core/softmax.hpp>
 
@@ -33,7 +35,12 @@ TEST_CASE_TEMPLATE("element-wise gradients match finite differences", B, HRTFUP_
   check_gradients<B>({a}, [&] { return mean_along(-2, a, fn::Abs{}); });
   check_gradients<B>({a}, [&] { return mean(a * a, fn::Sqrt{0.1}); });
   check_gradients<B>({a}, [&] { return elementwise(fn::InverseSqrt{0.1}, a * a); });
-  check_gradients<B>({a}, [&] { return softmax(a, 0.7); });
+  check_gradients<B>({a}, [&] { return softmax(a, 0.7) + a; });
+  check_gradients<B>({a, b}, [&] { return dot_along(-2, a, b); });
+  check_gradients<B>({a}, [&] {  // a sum hands its gradient on without a copy
+    const auto twice = a + a;
+    return (twice + softmax(twice)) + twice * a;
+  });
 }
 
 TEST_CASE_TEMPLATE("gradients of products match finite differences", B, HRTFUP_BACKENDS) {
@@ -43,7 +50,7 @@ TEST_CASE_TEMPLATE("gradients of products match finite differences", B, HRTFUP_B
   const auto matrix = random_tensor<B>({5, 4}, random);
   check_gradients<B>({a, b}, [&] { return matmul(a, b); });
   check_gradients<B>({a, matrix}, [&] { return matmul(matrix, a); });
-  check_gradients<B>({a, matrix}, [&] { return project(a, matrix); });
+  check_gradients<B>({a, matrix}, [&] { return matmul(a, matrix); });
   check_gradients<B>({b, matrix}, [&] { return matmul_transposed(b, matrix); });
 }
 
@@ -66,6 +73,22 @@ TEST_CASE_TEMPLATE("the graph records only what is asked for", B, HRTFUP_BACKEND
   check_refuses("no tracked tensor", [&] { backward(mean(a.detached())); });
   const NoGradient no_gradient;
   CHECK(!mean(a).node());
+}
+
+TEST_CASE_TEMPLATE("a backward pass leaves out the leaves that are not wanted", B,
+                   HRTFUP_BACKENDS) {
+  Random random(5);
+  const auto a = random_tensor<B>({3}, random);
+  const auto b = random_tensor<B>({3}, random);
+  std::vector<std::vector<double>> finished;
+  backward(
+      mean(3 * (a * relu(b)) + 3 * a), [&](const auto& leaf) { return &leaf == a.node().get(); },
+      [&](const auto& leaf) { finished.push_back(leaf.gradient.to_host()); });
+  REQUIRE(finished.size() == 1);
+  CHECK(largest_gap(finished[0], elementwise(fn::Affine{1, 1}, relu(b)).to_host()) < 1e-12);
+  CHECK(b.gradient().empty());
+  backward(mean(b));
+  CHECK(!b.gradient().empty());
 }
 
 TEST_CASE("errors name the operation and the shapes") {

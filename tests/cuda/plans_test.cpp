@@ -36,12 +36,13 @@ TEST_CASE("a walk joins the axes that every operand allows") {
                 [] { gpu::Walk<1>({1, 1, 3, 1}, {backend::Axes{0, 0, Index{1} << 30, 0}}); });
 }
 
-TEST_CASE("a reduction's threads read neighbouring memory, and its grid is within CUDA's limits") {
-  const gpu::Teams rows = gpu::ReductionPlan({1, 1, 4096, 512}, {0, 0, 1, 0}).teams;
-  CHECK((rows.lane_of(1) == 1 && rows.result_of(31) == 0 && rows.parts == 1));
-  const gpu::Teams columns = gpu::ReductionPlan({1, 1, 4096, 512}, {0, 0, 0, 1}).teams;
-  CHECK((columns.lane_of(31) == 0 && columns.result_of(1) == 1 && columns.parts > 1));
-  CHECK(gpu::ReductionPlan({1, 1, 1, gpu::max_elements}, {}).teams.parts <= 65535);
+TEST_CASE("a reduction's threads read neighbouring memory, and are neither idle nor too many") {
+  const gpu::ReductionPlan rows({1, 1, 4096, 512}, {0, 0, 1, 0});
+  CHECK((rows.by_warps && rows.parts == 1));
+  const gpu::ReductionPlan columns({1, 1, 4096, 512}, {0, 0, 0, 1});
+  CHECK((!columns.by_warps && columns.parts == 256));
+  CHECK(gpu::ReductionPlan({1, 1, 256, 512}, {0, 0, 0, 1}).parts == 1);  // so two launches suffice
+  CHECK(gpu::ReductionPlan({1, 1, 1, gpu::max_elements}, {}).parts == 8192);
 }
 
 TEST_CASE("a product with two batch axes and a transposed operand is one cuBLAS call") {

@@ -60,7 +60,8 @@ TEST_CASE_TEMPLATE("the discriminator learns, also to spot a generator that repe
     cascade::Adversary<double, B> adversary(12, 4, {{{8, 2}, {8, 2}}, 16, 8, 4}, random);
     double late_loss = 0;
     for (Index step = 1; step <= 600; ++step) {
-      const double loss = adversary.learn(varied(), generate(), step, 5e-3);
+      adversary.schedule(step, 5e-3);
+      const double loss = adversary.learn(varied(), generate()).item();
       if (step > 550) late_loss += loss / 50;
     }
     CHECK(late_loss < std::numbers::ln2);  // half of what guessing scores

@@ -4,9 +4,12 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <cstring>
+#include <functional>
 #include <limits>
 #include <tuple>
 #include <type_traits>
+#include <vector>
 
 #include <Eigen/Core>
 
@@ -18,7 +21,7 @@ namespace hrtfup::test {
 
 class EmulatedDevice : public backend::HostMemory {
  public:
-  /// Runs blocks and threads from last to first. A kernel with a race then gives another result.
+  /// Runs items and lanes from last to first. A kernel with a race then gives another result.
   static inline thread_local bool backwards = false;
 
   /// Fresh memory spoils any result that reads it.
@@ -30,16 +33,26 @@ class EmulatedDevice : public backend::HostMemory {
   }
 
   template <class Kernel>
-  static void launch(const char* operation, const Kernel& kernel) {
-    using T = typename Kernel::Scalar;
-    const backend::cuda::Grid grid = kernel.grid();
-    require(grid.x >= 1 && grid.x <= 0x7fff'ffff && grid.y >= 1 && grid.y <= 65535, operation,
-            ": CUDA has no grid of ", grid.x, " x ", grid.y);
-    in_turn(grid.x * grid.y, [&](std::uint32_t block) {
-      std::array<T, backend::cuda::block_threads> shared;
-      shared.fill(std::numeric_limits<T>::quiet_NaN());
-      kernel(Block<T>{block % grid.x, block / grid.x, shared.data()});
-    });
+  static void launch_threads(const char* operation, const Kernel& kernel) {
+    launch<backend::cuda::Thread>(operation, kernel);
+  }
+
+  template <class Kernel>
+  static void launch_warps(const char* operation, const Kernel& kernel) {
+    launch<Warp>(operation, kernel);
+  }
+
+  /// As in a CUDA graph, arguments are copied now, and nothing runs before the launch.
+  static std::function<void()> capture(const std::function<void()>& body) {
+    struct Restore {
+      ~Restore() { captured = nullptr; }
+    } const restore;
+    std::vector<std::function<void()>> graph;
+    captured = &graph;
+    body();
+    return [graph] {
+      for (const auto& work : graph) work();
+    };
   }
 
   /// cuBLAS's rules for the arguments of a strided batched product.
@@ -56,10 +69,33 @@ class EmulatedDevice : public backend::HostMemory {
             "cuBLAS: the results of a batch overlap");
   }
 
-  /// What cuBLAS documents for that product.
   template <class T>
   static void multiply(const backend::cuda::BlasCall<T>& call) {
     check_arguments(call);
+    queue([call] { multiply_now(call); });
+  }
+
+ private:
+  static inline thread_local std::vector<std::function<void()>>* captured = nullptr;
+
+  static void queue(const std::function<void()>& work) {
+    if (captured != nullptr) {
+      captured->push_back(work);
+    } else {
+      work();
+    }
+  }
+
+  template <class Team, class Kernel>
+  static void launch(const char* operation, const Kernel& kernel) {
+    require(kernel.count() >= 1 && kernel.count() <= 0x7fff'ffff, operation,
+            ": CUDA has no grid of ", kernel.count());
+    queue([kernel] { in_turn(kernel.count(), [&](std::uint32_t item) { kernel(Team{}, item); }); });
+  }
+
+  /// What cuBLAS documents for a strided batched product.
+  template <class T>
+  static void multiply_now(const backend::cuda::BlasCall<T>& call) {
     const auto& [m, n, k, a, b, c, beta, count] = call;
     Eigen::ArrayXX<T> left(m, k);
     Eigen::ArrayX<T> sums(m);
@@ -81,22 +117,30 @@ class EmulatedDevice : public backend::HostMemory {
     }
   }
 
- private:
   template <class Body>
   static void in_turn(std::uint32_t count, const Body& body) {
     const bool reverse = backwards;
     for (std::uint32_t turn = 0; turn < count; ++turn) body(reverse ? count - 1 - turn : turn);
   }
 
-  template <class T>
-  struct Block {
-    std::uint32_t x;
-    std::uint32_t y;
-    T* shared;
+  struct Warp {
+    static constexpr std::uint32_t size = backend::cuda::warp_threads;
 
     template <class Body>
-    void each_thread(const Body& body) const {
-      in_turn(backend::cuda::block_threads, body);
+    void each_lane(const Body& body) const {
+      in_turn(size, body);
+    }
+
+    template <class Body>
+    [[nodiscard]] auto fold(backend::Combine combine, const Body& body) const {
+      std::array<decltype(body(0U)), size> lanes{};
+      each_lane([&](std::uint32_t lane) { lanes[lane] = body(lane); });
+      for (std::uint32_t lane = 1; lane < size; ++lane) {
+        for (std::size_t each = 0; each < lanes[0].size(); ++each) {
+          backend::cuda::write(combine, lanes[0][each], lanes[lane][each]);
+        }
+      }
+      return lanes[0];
     }
   };
 };
@@ -123,15 +167,28 @@ class EmulatedCuda {
     Inner::download(host, inside(memory));
   }
 
-  template <class F, class T, std::size_t Count>
-  static void map(backend::Combine combine, const F& f, const backend::View<T>& out,
-                  std::array<backend::View<T>, Count> inputs) {
-    static_assert(std::is_trivially_copyable_v<F>, "a functor is copied to the GPU byte for byte");
-    const auto call = [](const void* functor, const std::array<T, Count>& arguments) -> T {
-      return std::apply(*static_cast<const F*>(functor), arguments);
-    };
-    for (auto& input : inputs) input = inside(input);
-    Inner::map(combine, AnyFunctor<T, Count>{&f, call}, inside(out), inputs);
+  static std::function<void()> record(const std::function<void()>& body) {
+    return Inner::record(body);
+  }
+
+  template <class F, class T, std::size_t Outputs, std::size_t Inputs>
+  static void map(backend::Combine combine, const F& f,
+                  const std::array<backend::View<T>, Outputs>& outputs,
+                  const std::array<backend::View<T>, Inputs>& inputs) {
+    Inner::map(combine, AnyFunctor<T, Outputs, Inputs>(f), inside(outputs), inside(inputs));
+  }
+
+  template <class F, class T, std::size_t Inputs>
+  static void map_rows(backend::Combine combine, const F& f, const backend::View<T>& out,
+                       const std::array<backend::View<T>, Inputs>& inputs) {
+    Inner::map_rows(combine, f, inside(out), inside(inputs));
+  }
+
+  template <class T>
+  static void gemm_unfolded(backend::Combine combine, backend::Unfolded<T> c,
+                            backend::Unfolded<T> a, backend::Unfolded<T> b) {
+    for (auto* matrix : {&c, &a, &b}) matrix->view = inside(matrix->view);
+    Inner::gemm_unfolded(combine, c, a, b);
   }
 
   template <class T>
@@ -150,16 +207,28 @@ class EmulatedCuda {
   using Inner = backend::cuda::Dispatch<EmulatedDevice>;
   static constexpr std::uintptr_t device_bit = std::uintptr_t{1} << 55U;
 
-  /// With this, the kernels compile once for each number of inputs and not for each functor.
-  template <class T, std::size_t Count>
-  struct AnyFunctor {
-    const void* functor;
-    T (*call)(const void*, const std::array<T, Count>&);
+  /// With this, the kernels compile once for each number of operands and not for each functor. As
+  /// on a GPU, the functor is copied byte for byte.
+  template <class T, std::size_t Outputs, std::size_t Inputs>
+  class AnyFunctor {
+   public:
+    template <class F>
+    explicit AnyFunctor(const F& f)
+        : call_([](const void* functor, const std::array<T, Inputs>& arguments) {
+            return backend::as_outputs(std::apply(*static_cast<const F*>(functor), arguments));
+          }) {
+      static_assert(std::is_trivially_copyable_v<F> && sizeof(F) <= sizeof(bytes_));
+      if constexpr (!std::is_empty_v<F>) std::memcpy(bytes_.data(), &f, sizeof(F));
+    }
 
     template <class... Arguments>
-    T operator()(Arguments... arguments) const {
-      return call(functor, {arguments...});
+    std::array<T, Outputs> operator()(Arguments... arguments) const {
+      return call_(bytes_.data(), {arguments...});
     }
+
+   private:
+    alignas(double) std::array<std::byte, 32> bytes_{};
+    std::array<T, Outputs> (*call_)(const void*, const std::array<T, Inputs>&);
   };
 
   template <class T>
@@ -172,6 +241,12 @@ class EmulatedCuda {
   template <class T>
   static backend::View<T> inside(const backend::View<T>& view) {
     return {inside(view.data), view.extent, view.stride};
+  }
+
+  template <class T, std::size_t Count>
+  static std::array<backend::View<T>, Count> inside(std::array<backend::View<T>, Count> views) {
+    for (auto& view : views) view = inside(view);
+    return views;
   }
 };
 

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 #include <utility>
 
 #include <hrtfup/backend/concept.hpp>
 #include <hrtfup/backend/cpu/gemm.hpp>
 #include <hrtfup/backend/cpu/map.hpp>
 #include <hrtfup/backend/host_memory.hpp>
-#include <hrtfup/base/matrix.hpp>
 
 namespace hrtfup::backend {
 
@@ -18,12 +18,27 @@ class Cpu : public HostMemory {
  public:
   static constexpr std::string_view name = "cpu";
 
-  template <class F, class T, std::size_t Count>
-  static void map(Combine combine, const F& f, const View<T>& out,
-                  const std::array<View<T>, Count>& inputs) {
-    cpu::Operands<T> views(Count + 1, out);
-    std::copy(inputs.begin(), inputs.end(), views.begin() + 1);
-    cpu::map(combine, cpu::plane_kernel<F, T, Count>(combine, f), std::move(views));
+  template <class F, class T, std::size_t Outputs, std::size_t Inputs>
+  static void map(Combine combine, const F& f, const std::array<View<T>, Outputs>& outputs,
+                  const std::array<View<T>, Inputs>& inputs) {
+    std::array<View<T>, Outputs + Inputs> views;
+    std::copy(inputs.begin(), inputs.end(),
+              std::copy(outputs.begin(), outputs.end(), views.begin()));
+    cpu::map<T>(
+        cpu::Mapping<T>::template of<Outputs>(combine, f, std::make_index_sequence<Inputs>()),
+        views);
+  }
+
+  template <RowFunctor F, class T, std::size_t Inputs>
+  static void map_rows(Combine combine, const F& f, const View<T>& out,
+                       const std::array<View<T>, Inputs>& inputs) {
+    cpu::share_out(out.extent[2], out.size(), [&](cpu::Span rows) {
+      std::apply(
+          [&](const auto&... in) {
+            cpu::sweep_rows(combine, f, rows, out.extent[3], out.data, in.data...);
+          },
+          inputs);
+    });
   }
 
   template <class T>
@@ -32,11 +47,17 @@ class Cpu : public HostMemory {
   }
 
   template <class T>
+  static void gemm_unfolded(Combine combine, const Unfolded<T>& c, const Unfolded<T>& a,
+                            const Unfolded<T>& b) {
+    cpu::gemm(combine, c, a, b);
+  }
+
+  template <class T>
   static void gather(Combine combine, const View<T>& out, const View<T>& in, RowTable table) {
     using Row = Eigen::Map<Eigen::Array<T, Eigen::Dynamic, 1>>;
     const Index columns = out.extent[3];
-    const auto gather_planes = [&](Chunk chunk) {
-      for (Index plane = chunk.begin; plane < chunk.end; ++plane) {
+    cpu::share_out(out.extent[0] * out.extent[1], out.size(), [&](cpu::Span planes) {
+      for (Index plane = planes.begin; plane < planes.end(); ++plane) {
         const Index i = plane / out.extent[1];
         const Index j = plane % out.extent[1];
         for (Index row = 0; row < out.extent[2]; ++row) {
@@ -48,13 +69,7 @@ class Cpu : public HostMemory {
           }
         }
       }
-    };
-    const Index planes = out.extent[0] * out.extent[1];
-    if (out.size() < cpu::min_parallel_elements) {
-      gather_planes({0, 0, planes});
-    } else {
-      parallel_chunks(planes, gather_planes);
-    }
+    });
   }
 };
 

@@ -5,42 +5,19 @@
 #endif
 
 #include <atomic>
-#include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
-#include <type_traits>
-
-#include <cuda_runtime.h>
 
 #include <hrtfup/backend/cuda/context.hpp>
 #include <hrtfup/backend/cuda/dispatch.hpp>
+#include <hrtfup/backend/cuda/launch.hpp>
 
 namespace hrtfup::backend {
 
 namespace cuda {
-
-/// What kernels.hpp asks of a block.
-template <class T>
-struct Block {
-  std::uint32_t x;
-  std::uint32_t y;
-  T* shared;
-
-  template <class Body>
-  __device__ __forceinline__ void each_thread(const Body& body) const {
-    body(threadIdx.x);
-    __syncthreads();
-  }
-};
-
-/// `__grid_constant__` lets the kernel's methods read it in place; else each thread might copy it.
-template <class Kernel>
-__global__ void __launch_bounds__(block_threads) run(const __grid_constant__ Kernel kernel) {
-  __shared__ typename Kernel::Scalar shared[block_threads];
-  kernel(Block<typename Kernel::Scalar>{blockIdx.x, blockIdx.y, shared});
-}
 
 /// The GPU. Work is queued and runs later; only `download` and `synchronise` wait for it.
 class Device {
@@ -84,15 +61,17 @@ class Device {
 
  protected:
   template <class Kernel>
-  static void launch(const char* operation, const Kernel& kernel) {
-    static_assert(std::is_trivially_copyable_v<Kernel> && sizeof(Kernel) <= 4096,
-                  "a functor is copied to the GPU byte for byte, so it must be small and plain");
-    const Grid grid = kernel.grid();
-    cudaLaunchConfig_t config{};
-    config.gridDim = dim3(grid.x, grid.y);
-    config.blockDim = dim3(block_threads);
-    config.stream = Context::get().stream();
-    check(cudaLaunchKernelEx(&config, run<Kernel>, kernel), operation);
+  static void launch_threads(const char* operation, const Kernel& kernel) {
+    check(queue_threads(kernel, Context::get().work_stream()), operation);
+  }
+
+  template <class Kernel>
+  static void launch_warps(const char* operation, const Kernel& kernel) {
+    check(queue_warps(kernel, Context::get().work_stream()), operation);
+  }
+
+  static std::function<void()> capture(const std::function<void()>& body) {
+    return Context::get().capture(body);
   }
 
   template <class T>
@@ -109,8 +88,8 @@ class Device {
 
 }  // namespace cuda
 
-/// An NVIDIA GPU: cuBLAS for products, and our own kernels for the rest. Where there is none, its
-/// first use throws. See docs/cuda.md.
+/// An NVIDIA GPU: cuBLAS for products, and our functors through CCCL for the rest. Where there is
+/// none, its first use throws. See docs/cuda.md.
 class Cuda : public cuda::Dispatch<cuda::Device> {
  public:
   static constexpr std::string_view name = "cuda";

@@ -2,13 +2,18 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
 #include <memory>
 #include <new>
 #include <span>
+#include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include <hrtfup/base/index.hpp>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 namespace hrtfup::backend {
 
@@ -24,7 +29,9 @@ class HostMemory {
     Workspace& operator=(const Workspace&) = delete;
     ~Workspace() {
       current() = outer_;
-      for (const auto& [bytes, block] : spare_) ::operator delete(block, alignment);
+      for (const auto& [bytes, blocks] : spare_) {
+        for (void* block : blocks) ::operator delete(block, alignment(bytes));
+      }
     }
 
    private:
@@ -36,7 +43,7 @@ class HostMemory {
     }
 
     Workspace* outer_;
-    std::multimap<std::size_t, void*> spare_;
+    std::unordered_map<std::size_t, std::vector<void*>> spare_;  ///< By size; the newest last.
   };
 
   template <class T>
@@ -56,21 +63,34 @@ class HostMemory {
   }
 
  private:
-  static constexpr std::align_val_t alignment{64};  // a cache line
+  static constexpr std::size_t cache_line = 64;
+  static constexpr std::size_t huge_page = std::size_t{1} << 21U;
+
+  static std::align_val_t alignment(std::size_t bytes) {
+    return std::align_val_t{bytes < huge_page ? cache_line : huge_page};
+  }
 
   static void* acquire(std::size_t bytes) {
     if (Workspace* workspace = Workspace::current()) {
-      if (auto spare = workspace->spare_.extract(bytes)) return spare.mapped();
+      if (auto& spare = workspace->spare_[bytes]; !spare.empty()) {
+        void* const block = spare.back();  // it may still be in the cache
+        spare.pop_back();
+        return block;
+      }
     }
-    return ::operator new(bytes, alignment);
+    void* const block = ::operator new(bytes, alignment(bytes));
+#ifdef __linux__
+    // A product walks down the columns of its weights, which would take a small page per row.
+    if (bytes >= huge_page) madvise(block, bytes, MADV_HUGEPAGE);
+#endif
+    return block;
   }
 
   static void release(void* block, std::size_t bytes) {
     if (Workspace* workspace = Workspace::current()) {
-      auto& spare = workspace->spare_;
-      spare.emplace_hint(spare.lower_bound(bytes), bytes, block);  // first: it is still in cache
+      workspace->spare_[bytes].push_back(block);
     } else {
-      ::operator delete(block, alignment);
+      ::operator delete(block, alignment(bytes));
     }
   }
 };

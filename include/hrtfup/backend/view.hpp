@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
+#include <type_traits>
 #include <utility>
 
 #include <hrtfup/base/index.hpp>
@@ -22,6 +24,24 @@ using Axes = std::array<Index, max_rank>;
 
 /// How a kernel's result meets what the output already holds.
 enum class Combine : std::uint8_t { assign, add, max };
+
+/// The value that `combine` ignores.
+template <class T>
+HRTFUP_ELEMENT constexpr T neutral(Combine combine) {
+  return combine == Combine::max ? -std::numeric_limits<T>::infinity() : T{0};
+}
+
+template <class Body, std::size_t... Each>
+HRTFUP_ELEMENT void for_each_index(const Body& body, std::index_sequence<Each...> /*all*/) {
+  (body(std::integral_constant<std::size_t, Each>()), ...);
+}
+
+/// Calls `body` with each index below `Count` as a constant. Arrays that are indexed only so stay
+/// in registers.
+template <std::size_t Count, class Body>
+HRTFUP_ELEMENT void for_each_index(const Body& body) {
+  for_each_index(body, std::make_index_sequence<Count>());
+}
 
 /// A strided window on a backend's memory. Only that backend may follow `data`.
 template <class T>
@@ -54,6 +74,13 @@ struct View {
   [[nodiscard]] constexpr View sliced(int axis, Index begin, Index count) const {
     View result{data + begin * stride[axis], extent, stride};
     result.extent[axis] = count;
+    return result;
+  }
+
+  /// Every `step`th position, from `begin` on.
+  [[nodiscard]] constexpr View stepped(int axis, Index begin, Index step) const {
+    View result = sliced(axis, begin, (extent[axis] - begin + step - 1) / step);
+    result.stride[axis] *= step;
     return result;
   }
 

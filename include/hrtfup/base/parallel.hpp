@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <exception>
-#include <functional>
 #include <vector>
 
 #include <hrtfup/base/index.hpp>
@@ -40,12 +39,12 @@ struct Chunk {
 
 inline Index chunk_count(Index items) { return std::min<Index>(items, thread_count()); }
 
-/// Calls `body(Chunk)` once per thread. The split depends on the thread count alone, so results
-/// repeat. Of several exceptions, the earliest chunk's is rethrown.
-inline void parallel_chunks(Index items, const std::function<void(Chunk)>& body) {
+namespace detail {
+
+inline void run_chunks(Index items, const void* body, void (*call)(const void*, Chunk)) {
   const Index chunks = chunk_count(items);
   if (chunks <= 1) {
-    if (items > 0) body(Chunk{0, 0, items});
+    if (items > 0) call(body, Chunk{0, 0, items});
     return;
   }
   std::vector<std::exception_ptr> errors(chunks);
@@ -54,7 +53,7 @@ inline void parallel_chunks(Index items, const std::function<void(Chunk)>& body)
 #endif
   for (Index number = 0; number < chunks; ++number) {
     try {
-      body(Chunk{number, items * number / chunks, items * (number + 1) / chunks});
+      call(body, Chunk{number, items * number / chunks, items * (number + 1) / chunks});
     } catch (...) {
       errors[number] = std::current_exception();
     }
@@ -62,6 +61,16 @@ inline void parallel_chunks(Index items, const std::function<void(Chunk)>& body)
   for (const auto& error : errors) {
     if (error) std::rethrow_exception(error);
   }
+}
+
+}  // namespace detail
+
+/// Calls `body(Chunk)` once per thread. The split depends on the thread count alone, so results
+/// repeat. Of several exceptions, the earliest chunk's is rethrown.
+template <class Body>
+void parallel_chunks(Index items, const Body& body) {
+  detail::run_chunks(items, &body,
+                     [](const void* own, Chunk chunk) { (*static_cast<const Body*>(own))(chunk); });
 }
 
 template <class Body>

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <memory>
+#include <type_traits>
 #include <unordered_set>
 #include <utility>
 #include <vector>
@@ -44,7 +46,7 @@ class GradientSink {
       : node_(tensor.node()), shape_(tensor.shape()) {}
 
   /// False if nobody wants this gradient.
-  explicit operator bool() const { return node_ != nullptr; }
+  explicit operator bool() const { return node_ && node_->wanted; }
 
   /// For a kernel that writes each element exactly once; the first needs no zeros to add to.
   [[nodiscard]] Target whole() const {
@@ -59,13 +61,22 @@ class GradientSink {
     return node_->gradient.reshaped(shape_).view();
   }
 
-  /// Adds f(inputs…), summed over the axes along which the tensor was broadcast.
-  template <class F, class... Inputs>
-  void add(const F& f, const Inputs&... inputs) const {
-    if (!node_) return;
-    const bool reduces = ((broadcast(shape_, inputs.shape()).size() > shape_.size()) || ...);
+  /// Adds f(views…), summed over the axes along which the tensor was broadcast.
+  template <class F, class... Views>
+  void add(const F& f, const Views&... views) const {
+    if (!*this) return;
+    const bool reduces = ((broadcast(shape_, Shape(views.extent)).size() > shape_.size()) || ...);
     const Target target = reduces ? Target{Combine::add, partial()} : whole();
-    launch<B>(target.combine, f, target.view, inputs.view()...);
+    launch<B>(target.combine, f, target.view, views...);
+  }
+
+  /// Adds weight · `gradient`, and may keep that tensor itself, which the caller must be done with.
+  void take(const Tensor<T, B>& gradient, double weight = 1) const {
+    if (*this && weight == 1 && node_->gradient.empty() && gradient.size() == shape_.size()) {
+      node_->gradient = gradient;
+    } else {
+      add(fn::Scaled<>{weight}, gradient.view());
+    }
   }
 
  private:
@@ -74,7 +85,7 @@ class GradientSink {
 };
 
 /// Enters `result` in the graph if a gradient must reach any of `inputs`. `pass_back` receives
-/// the result's gradient. It must hold the result, if at all, `detached`.
+/// the result's gradient, which it may overwrite. It must hold the result, if at all, `detached`.
 template <class T, class B, class PassBack>
 Tensor<T, B> record(Tensor<T, B> result, const std::vector<Tensor<T, B>>& inputs,
                     PassBack pass_back) {
@@ -115,20 +126,33 @@ std::vector<std::shared_ptr<Node>> dependency_order(const std::shared_ptr<Node>&
 
 }  // namespace detail
 
-/// Adds d(loss)/d(leaf) to each leaf's gradient. The graph is freed on the way, so it serves once.
-template <class T, class B>
-void backward(const Tensor<T, B>& loss) {
+/// Adds d(loss)/d(leaf) to the gradient of each leaf that it `wants`, and calls `finish` with each
+/// as soon as no other work needs that leaf. The graph is freed on the way, so it serves once.
+template <class T, class B, class Node = typename Tensor<T, B>::Node>
+void backward(const Tensor<T, B>& loss,
+              const std::type_identity_t<std::function<bool(const Node&)>>& wants = {},
+              const std::type_identity_t<std::function<void(const Node&)>>& finish = {}) {
   require(loss.size() == 1, "backward: the loss has shape ", loss.shape(), ", not one value");
   require(loss.node() != nullptr, "backward: the loss depends on no tracked tensor");
   const NoGradient no_gradient;
   auto order = detail::dependency_order(loss.node());
+  for (const auto& node : order) {
+    node->wanted =
+        node->inputs.empty()
+            ? node->pass_back || !wants || wants(*node)
+            : std::ranges::any_of(node->inputs, [](const auto& in) { return in->wanted; });
+  }
   loss.node()->gradient = Tensor<T, B>::full(loss.shape(), 1);
   for (; !order.empty(); order.pop_back()) {
-    auto& node = *order.back();
-    if (!node.pass_back) continue;
-    node.pass_back(std::exchange(node.gradient, {}));
-    node.inputs.clear();
-    node.pass_back = [](const Tensor<T, B>&) { fail("backward: this graph was already used"); };
+    Node& node = *order.back();
+    if (!node.wanted) continue;
+    if (node.pass_back) {
+      node.pass_back(std::exchange(node.gradient, {}));
+      node.inputs.clear();
+      node.pass_back = [](const Tensor<T, B>&) { fail("backward: this graph was already used"); };
+    } else if (finish) {
+      finish(node);
+    }
   }
 }
 

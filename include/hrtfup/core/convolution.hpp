@@ -1,12 +1,12 @@
 #pragma once
 
-#include <cstdint>
+#include <numeric>
+#include <utility>
 #include <vector>
 
-#include <hrtfup/core/gather.hpp>
-#include <hrtfup/core/matmul.hpp>
+#include <hrtfup/core/autodiff.hpp>
 
-/// 1-D convolutions on [batch, length, channels], as a gather of windows and one product.
+/// 1-D convolutions on [batch, length, channels], as products with the input's windows in place.
 namespace hrtfup {
 
 /// Where a kernel sits on its input. The terms are PyTorch's; padding is with zeros.
@@ -28,62 +28,146 @@ struct Window {
     return (length - 1) * stride - 2 * padding + reach();
   }
 
-  /// From `length` rows to `kernel` rows for each position.
-  template <class B>
-  [[nodiscard]] RowMap<B> unfolding(Index length) const {
-    std::vector<std::int32_t> sources(positions(length) * kernel);
-    for (Index entry = 0; entry < std::ssize(sources); ++entry) {
-      const Index row = entry / kernel * stride + entry % kernel * dilation - padding;
-      sources[entry] = row >= 0 && row < length ? static_cast<std::int32_t>(row) : -1;
-    }
-    return {sources, 1, length};
+  /// [1, batch, length, channels] as [batch · position, tap · channel].
+  template <class T>
+  [[nodiscard]] Unfolded<T> over(const View<T>& x, Index position_count) const {
+    const Index row = x.stride[2];
+    return {{x.data,
+             {x.extent[1], position_count, kernel, x.extent[3]},
+             {x.stride[1], stride * row, dilation * row, x.stride[3]}},
+            -padding * row,
+            {-padding, {0, stride, dilation, 0}, x.extent[2]}};
   }
 };
 
-/// `weight` is [kernel, in, out]. The unfolded input is `kernel` times the size of `x`, so the
-/// backward pass makes it again instead of keeping it.
-template <class T, class B>
-Tensor<T, B> convolve(const Tensor<T, B>& x, const Tensor<T, B>& weight, const Window& window) {
-  const Index in = x.shape()[-1];
-  const Index out = weight.shape()[-1];
-  require(weight.shape() == Shape{window.kernel, in, out}, "convolve: weight ", weight.shape(),
-          " does not suit input ", x.shape(), " and a kernel of ", window.kernel);
-  const auto matrix = weight.as_rows();
-  if (window.kernel == 1 && window.stride == 1 && window.padding == 0) return project(x, matrix);
+namespace detail {
 
-  const auto rows = window.unfolding<B>(x.shape()[-2]);
-  const Shape unfolded = x.shape().with(-2, rows.output_rows());
-  const auto windows = [=] {
-    return gather(x.detached(), rows)
-        .reshaped({unfolded.size() / matrix.shape()[-2], matrix.shape()[-2]});
-  };
-  const Shape shape = x.shape().with(-2, window.positions(x.shape()[-2])).with(-1, out);
-  const auto result = matmul(windows(), matrix.detached()).reshaped(shape);
-  return record(result, {x, weight}, [=](const Tensor<T, B>& gradient) {
-    const auto g = gradient.as_rows();
-    if (const GradientSink to_weight{matrix}) {
-      detail::add_product(to_weight, false, windows().view().transposed(), g.view());
+/// A dense view with its leading axes as one: [1, batch, length, channels].
+template <class T>
+View<T> sequences(const View<T>& x) {
+  return View<T>::dense(x.data, {1, x.extent[0] * x.extent[1], x.extent[2], x.extent[3]});
+}
+
+/// y ∘= each window of x times `taps`, which is [1, kernel, x's channels, y's channels].
+template <class B, class T>
+void slide(Combine combine, const View<T>& y, const View<T>& x, const View<T>& taps,
+           const Window& window) {
+  B::gemm_unfolded(combine, Unfolded<T>::stack(y), window.over(x, y.extent[2]),
+                   Unfolded<T>::stack(taps));
+}
+
+/// The transpose of `slide`: each row of x times `taps` goes to its window in y. The rows of y that
+/// lie a stride apart meet the same taps, so each such phase is a convolution with no zeros in it.
+template <class B, class T>
+void spread(Combine combine, const View<T>& y, const View<T>& x, const View<T>& taps,
+            const Window& window) {
+  const auto [kernel, stride, padding, dilation] = window;
+  const Index tap_step = stride / std::gcd(stride, dilation);
+  for (Index phase = 0; phase < std::min(stride, y.extent[2]); ++phase) {
+    const View<T> rows = y.stepped(2, phase, stride);
+    Index first = 0;
+    while (first < kernel && (phase + padding - first * dilation) % stride != 0) ++first;
+    if (first < kernel) {
+      const View<T> met = taps.stepped(1, first, tap_step).reversed(1);  // in the order of x
+      const Index last = first + (met.extent[1] - 1) * tap_step;
+      slide<B>(combine, rows, x, met,
+               {met.extent[1], 1, (last * dilation - phase - padding) / stride,
+                tap_step * dilation / stride});
+    } else if (combine == Combine::assign) {
+      launch<B>(combine, fn::Fill{0}, rows, rows);
     }
-    if (const GradientSink to_x{x}) {
-      const auto [combine, view] = to_x.whole();
-      rows.transposed().apply(combine, view,
-                              matmul_transposed(g, matrix).reshaped(unfolded).view());
+  }
+}
+
+/// A result that starts as `bias`, if there is one, and how to put a product into it.
+template <class T, class B>
+std::pair<Tensor<T, B>, Combine> start_from(const Tensor<T, B>& bias, const Shape& shape) {
+  const Tensor<T, B> result(shape);
+  if (bias.empty()) return {result, Combine::assign};
+  launch<B>(Combine::assign, fn::Identity{}, result.view(), bias.view());
+  return {result, Combine::add};
+}
+
+}  // namespace detail
+
+/// Convolves `maps`, side by side along their channels, without joining them. `weight` is [kernel,
+/// all channels in, out]. `bias` is broadcast over the result, and may be empty.
+template <class T, class B>
+Tensor<T, B> convolve(const std::vector<Tensor<T, B>>& maps, const Tensor<T, B>& weight,
+                      const Window& window, const Tensor<T, B>& bias = {}) {
+  using detail::sequences;
+  const Shape first = maps.at(0).shape();
+  const Index in = first[-1];
+  const Index out = weight.shape()[-1];
+  require(weight.shape() == Shape{window.kernel, in * std::ssize(maps), out}, "convolve: weight ",
+          weight.shape(), " does not suit ", maps.size(), " of ", first, " and a kernel of ",
+          window.kernel);
+  auto [result, combine] =
+      detail::start_from(bias, first.with(-2, window.positions(first[-2])).with(-1, out));
+  for (Index map = 0; map < std::ssize(maps); ++map) {
+    require(maps[map].shape() == first, "convolve: shape ", maps[map].shape(), " is not ", first);
+    detail::slide<B>(map == 0 ? combine : Combine::add, sequences(result.view()),
+                     sequences(maps[map].view()), weight.view().sliced(2, map * in, in), window);
+  }
+  if (NoGradient::active()) return result;
+  std::vector inputs = maps;
+  inputs.insert(inputs.end(), {weight, bias});
+  return record(result, inputs, [=](const Tensor<T, B>& gradient) {
+    const View<T> g = sequences(gradient.view());
+    for (Index map = 0; map < std::ssize(maps); ++map) {
+      if (const GradientSink to_map{maps[map]}) {
+        const auto target = to_map.whole();
+        detail::spread<B>(target.combine, sequences(target.view), g,
+                          weight.view().sliced(2, map * in, in).transposed(), window);
+      }
     }
+    if (const GradientSink to_weight{weight}) {
+      const auto target = to_weight.whole();
+      for (Index map = 0; map < std::ssize(maps); ++map) {
+        B::gemm_unfolded(target.combine, Unfolded<T>::stack(target.view.sliced(2, map * in, in)),
+                         window.over(sequences(maps[map].view()), g.extent[2]).transposed(),
+                         Unfolded<T>::stack(g));
+      }
+    }
+    GradientSink(bias).take(gradient);
   });
+}
+
+template <class T, class B>
+Tensor<T, B> convolve(const Tensor<T, B>& x, const Tensor<T, B>& weight, const Window& window,
+                      const Tensor<T, B>& bias = {}) {
+  return convolve(std::vector{x}, weight, window, bias);
 }
 
 /// The transpose of `convolve`. `weight` is [in, kernel, out].
 template <class T, class B>
 Tensor<T, B> convolve_transposed(const Tensor<T, B>& x, const Tensor<T, B>& weight,
-                                 const Window& window) {
+                                 const Window& window, const Tensor<T, B>& bias = {}) {
+  using detail::sequences;
   const Index in = x.shape()[-1];
   const Index out = weight.shape()[-1];
   require(weight.shape() == Shape{in, window.kernel, out}, "convolve_transposed: weight ",
           weight.shape(), " does not suit input ", x.shape(), " and a kernel of ", window.kernel);
   const Index length = x.shape()[-2];
-  const auto taps = project(x, weight.reshaped({in, window.kernel * out}));
-  return gather(taps.reshaped(x.shape().with(-2, length * window.kernel).with(-1, out)),
-                window.unfolding<B>(window.transposed_length(length)).transposed());
+  auto [result, combine] =
+      detail::start_from(bias, x.shape().with(-2, window.transposed_length(length)).with(-1, out));
+  detail::spread<B>(combine, sequences(result.view()), sequences(x.view()),
+                    weight.view().swapped(1, 2), window);
+  return record(result, {x, weight, bias}, [=](const Tensor<T, B>& gradient) {
+    const View<T> g = sequences(gradient.view());
+    if (const GradientSink to_x{x}) {
+      const auto target = to_x.whole();
+      detail::slide<B>(target.combine, sequences(target.view), g,
+                       weight.view().swapped(1, 2).transposed(), window);
+    }
+    if (const GradientSink to_weight{weight.reshaped({in, window.kernel * out})}) {
+      const auto target = to_weight.whole();
+      B::gemm_unfolded(target.combine, Unfolded<T>::plane(target.view),
+                       Unfolded<T>::stack(sequences(x.view())).transposed(),
+                       window.over(g, length));
+    }
+    GradientSink(bias).take(gradient);
+  });
 }
 
 }  // namespace hrtfup

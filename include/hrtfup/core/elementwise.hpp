@@ -33,7 +33,7 @@ auto elementwise(const F& f, const Tensors&... inputs) {
   return record(compute(f, inputs...), {inputs...}, [=](const auto& gradient) {
     [&]<std::size_t... Argument>(std::index_sequence<Argument...>) {
       const auto pass = [&](const auto& input, const auto& chain) {
-        GradientSink(input).add(chain, gradient, inputs...);
+        GradientSink(input).add(chain, gradient.view(), inputs.view()...);
       };
       (pass(inputs, fn::Chain<F, Argument>{f}), ...);
     }(std::index_sequence_for<Tensors...>());
@@ -46,8 +46,8 @@ Tensor<T, B> weighted_sum(double a_weight, const Tensor<T, B>& a, double b_weigh
                           const Tensor<T, B>& b) {
   return record(compute(fn::WeightedSum{a_weight, b_weight}, a, b), {a, b},
                 [=, to_a = GradientSink(a), to_b = GradientSink(b)](const Tensor<T, B>& gradient) {
-                  to_a.add(fn::Scaled<>{a_weight}, gradient);
-                  to_b.add(fn::Scaled<>{b_weight}, gradient);
+                  to_b.add(fn::Scaled<>{b_weight}, gradient.view());
+                  to_a.take(gradient, a_weight);
                 });
 }
 
@@ -81,13 +81,24 @@ Tensor<T, B> gelu(const Tensor<T, B>& x) {
   return elementwise(fn::Gelu{}, x);
 }
 
+/// The sum of a · b along `axis`, which stays with extent 1. The products are never stored.
+template <class T, class B>
+Tensor<T, B> dot_along(int axis, const Tensor<T, B>& a, const Tensor<T, B>& b) {
+  const Shape shape = broadcast(a.shape(), b.shape()).with(axis, 1);
+  return record(compute_sum(shape, fn::Multiply{}, a, b), {a, b},
+                [=](const Tensor<T, B>& gradient) {
+                  GradientSink(a).add(fn::Multiply{}, gradient.view(), b.view());
+                  GradientSink(b).add(fn::Multiply{}, gradient.view(), a.view());
+                });
+}
+
 /// The mean of f(x) along `axis`, which stays with extent 1.
 template <class T, class B, class F = fn::Affine>
 Tensor<T, B> mean_along(int axis, const Tensor<T, B>& x, const F& f = {}) {
   const double share = 1.0 / static_cast<double>(x.shape()[axis]);
   return record(compute_sum(x.shape().with(axis, 1), fn::Scaled<F>{share, f}, x), {x},
                 [=](const Tensor<T, B>& gradient) {
-                  GradientSink(x).add(fn::Chain<F, 0>{f, share}, gradient, x);
+                  GradientSink(x).add(fn::Chain<F, 0>{f, share}, gradient.view(), x.view());
                 });
 }
 

@@ -67,10 +67,4 @@ Tensor<T, B> matmul_transposed(const Tensor<T, B>& a, const Tensor<T, B>& b) {
   return detail::product(a, b, true);
 }
 
-/// [..., k] · [k, n] → [..., n], as one tall product.
-template <class T, class B>
-Tensor<T, B> project(const Tensor<T, B>& x, const Tensor<T, B>& weight) {
-  return matmul(x.as_rows(), weight).reshaped(x.shape().with(-1, weight.shape()[-1]));
-}
-
 }  // namespace hrtfup

@@ -31,8 +31,8 @@ Tensor<T, B> max_along(int axis, const Tensor<T, B>& x) {
   const auto peak = Tensor<T, B>::full(x.shape().with(axis, 1), std::numeric_limits<T>::lowest());
   launch<B>(Combine::max, fn::Identity{}, peak.view(), x.view());
   return record(peak, {x}, [=](const Tensor<T, B>& gradient) {
-    GradientSink(x).add(fn::MaximumGradient{}, gradient, x, peak,
-                        compute_sum(peak.shape(), fn::AtPeak{}, x, peak));
+    GradientSink(x).add(fn::MaximumGradient{}, gradient.view(), x.view(), peak.view(),
+                        compute_sum(peak.shape(), fn::AtPeak{}, x, peak).view());
   });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <limits>
+#include <array>
 
 #include <hrtfup/core/elementwise.hpp>
 
@@ -8,28 +8,33 @@ namespace hrtfup {
 
 namespace fn {
 
-struct ShiftedExp {
+/// Its totals are the row's peak, and the sum of the exponentials below that peak.
+struct Softmax {
+  static constexpr std::array folds{Combine::max, Combine::add};
   double scale;
 
+  template <std::size_t Fold, class V>
+  [[nodiscard]] HRTFUP_ELEMENT V term(const std::array<V, 2>& totals, V x) const {
+    return Fold == 0 ? x : exp(constant<V>(scale) * (x - totals[0]));
+  }
   template <class V>
-  HRTFUP_ELEMENT V operator()(V x, V peak) const {
-    return exp(constant<V>(scale) * (x - peak));
+  HRTFUP_ELEMENT V operator()(const std::array<V, 2>& totals, V x) const {
+    return term<1>(totals, x) * (constant<V>(1) / totals[1]);
   }
 };
 
-struct Reciprocal {
-  template <class V>
-  HRTFUP_ELEMENT V operator()(V x) const {
-    return constant<V>(1) / x;
-  }
-};
-
+/// Its total is the gradient's mean under the softmax `y`.
 struct SoftmaxGradient {
+  static constexpr std::array folds{Combine::add};
   double scale;
 
+  template <std::size_t Fold, class V>
+  [[nodiscard]] HRTFUP_ELEMENT V term(const std::array<V, 1>& /*totals*/, V gradient, V y) const {
+    return gradient * y;
+  }
   template <class V>
-  HRTFUP_ELEMENT V operator()(V gradient, V y, V expected_gradient) const {
-    return constant<V>(scale) * y * (gradient - expected_gradient);
+  HRTFUP_ELEMENT V operator()(const std::array<V, 1>& totals, V gradient, V y) const {
+    return constant<V>(scale) * y * (gradient - totals[0]);
   }
 };
 
@@ -38,15 +43,12 @@ struct SoftmaxGradient {
 /// softmax(scale · x) along the last axis, for a positive scale.
 template <class T, class B>
 Tensor<T, B> softmax(const Tensor<T, B>& x, double scale = 1) {
-  const Shape per_row = x.shape().with(-1, 1);
-  const auto peak = Tensor<T, B>::full(per_row, std::numeric_limits<T>::lowest());
-  launch<B>(Combine::max, fn::Identity{}, peak.view(), x.view());
-  const auto y = compute(fn::ShiftedExp{scale}, x, peak);
-  const auto share = compute(fn::Reciprocal{}, compute_sum(per_row, fn::Identity{}, y));
-  launch<B>(Combine::assign, fn::Multiply{}, y.view(), y.view(), share.view());
+  const Tensor<T, B> y(x.shape());
+  launch_rows<B>(Combine::assign, fn::Softmax{scale}, y.view(), x.view());
   return record(y, {x}, [=, to_x = GradientSink(x)](const Tensor<T, B>& gradient) {
-    to_x.add(fn::SoftmaxGradient{scale}, gradient, y,
-             compute_sum(per_row, fn::Multiply{}, gradient, y));
+    launch_rows<B>(Combine::assign, fn::SoftmaxGradient{scale}, gradient.view(), gradient.view(),
+                   y.view());
+    to_x.take(gradient);
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <memory>
 #include <span>
@@ -13,16 +14,32 @@
 namespace hrtfup {
 
 using backend::Combine;
+using backend::Unfolded;
 using backend::View;
 
-/// Runs a backend's `map` with every view broadcast to their common extent: out ∘= f(inputs…).
-template <class B, class F, class T, class... Inputs>
-void launch(Combine combine, const F& f, const View<T>& out, const Inputs&... inputs) {
-  backend::Axes extent = out.extent;
+/// Runs a backend's `map` with every view broadcast to their common extent: outputs ∘= f(inputs…).
+template <class B, class F, class T, std::size_t Outputs, class... Inputs>
+void launch(Combine combine, const F& f, std::array<View<T>, Outputs> outputs,
+            const Inputs&... inputs) {
+  backend::Axes extent = outputs[0].extent;
   for (int axis = 0; axis < backend::max_rank; ++axis) {
     extent[axis] = std::max({extent[axis], inputs.extent[axis]...});
   }
-  B::map(combine, f, out.broadcast(extent), std::array{inputs.broadcast(extent)...});
+  for (View<T>& out : outputs) out = out.broadcast(extent);
+  B::map(combine, f, outputs, std::array{inputs.broadcast(extent)...});
+}
+
+template <class B, class F, class T, class... Inputs>
+void launch(Combine combine, const F& f, const View<T>& out, const Inputs&... inputs) {
+  launch<B>(combine, f, std::array{out}, inputs...);
+}
+
+/// Runs a backend's `map_rows` along the last axis of dense views, all of one extent.
+template <class B, class F, class T, class... Inputs>
+void launch_rows(Combine combine, const F& f, const View<T>& out, const Inputs&... inputs) {
+  const backend::Axes matrix{1, 1, out.size() / out.extent[3], out.extent[3]};
+  B::map_rows(combine, f, View<T>::dense(out.data, matrix),
+              std::array{View<T>::dense(inputs.data, matrix)...});
 }
 
 /// A dense row-major array in a backend's memory. Copies of a `Tensor` share its elements and its
@@ -41,6 +58,7 @@ class Tensor {
     Tensor gradient;  ///< Empty until something flows here.
     std::vector<std::shared_ptr<Node>> inputs;
     std::function<void(const Tensor&)> pass_back;  ///< Empty for a leaf.
+    bool wanted = true;  ///< False while a backward pass has no use for this gradient.
   };
 
   Tensor() = default;

@@ -61,7 +61,8 @@ class Generator {
   Generator(const Scope<T, B>& scope, Index tokens, Index channel_count,
             const GeneratorSizes& sizes, nn::Start start)
       : encoder_(scope / "encoder", tokens, channel_count, sizes),
-        seed_(scope / "seed", sizes.latent, seed_tokens * sizes.seed_width, {}),
+        seed_(scope / "seed", sizes.latent, seed_tokens * sizes.seed_width, {},
+              nn::fixed_slope<T, B>(0)),
         narrow_(scope / "narrow", sizes.seed_width, sizes.decoder_width, nn::three_wide()),
         prelu_(scope),
         head_(scope / "head", sizes.decoder_width, channel_count, nn::three_wide(), nn::Bias::yes,
@@ -72,7 +73,7 @@ class Generator {
   }
 
   Tensor<T, B> operator()(Tensor<T, B> x, Mode mode) const {
-    x = relu(seed_(encoder_(x, mode), mode));
+    x = seed_(encoder_(x, mode), mode);
     x = prelu_(narrow_(x.reshaped({x.shape()[-2], seed_tokens, x.shape()[-1] / seed_tokens})));
     for (const auto& unit : decoder_) x = unit(x, mode);
     return head_(slice(x, -2, 0, harmonic_count(output_order)));
@@ -104,13 +105,14 @@ class Discriminator {
         logit_(scope / "logit", sizes.hidden, 1) {
     for (std::size_t layer = 1; layer < sizes.layers.size(); ++layer) {
       layers_.emplace_back(scope / "layer" / layer, sizes.layers[layer - 1].width,
-                           sizes.layers[layer].width, nn::three_wide(sizes.layers[layer].stride));
+                           sizes.layers[layer].width, nn::three_wide(sizes.layers[layer].stride),
+                           leak_);
     }
   }
 
   Tensor<T, B> operator()(Tensor<T, B> x, Mode mode) const {
     x = leaky_relu(first_(x));
-    for (const auto& layer : layers_) x = leaky_relu(layer(x, mode));
+    for (const auto& layer : layers_) x = layer(x, mode);
     return logit_(leaky_relu(hidden_(minibatch_(features_(flattened(x))))));
   }
 
@@ -124,7 +126,7 @@ class Discriminator {
     return elementwise(fn::Prelu{}, x, leak_);
   }
 
-  Tensor<T, B> leak_ = Tensor<T, B>::full({1}, 0.2);
+  Tensor<T, B> leak_ = nn::fixed_slope<T, B>(0.2);
   nn::Conv1d<T, B> first_;
   std::vector<nn::NormalisedConv<T, B>> layers_;
   nn::Linear<T, B> features_;

@@ -41,6 +41,7 @@ class Model {
   /// The listener on the training grid.
   [[nodiscard]] Hrtf estimate(const Measurements& measured) const {
     const NoGradient no_gradient;
+    [[maybe_unused]] const typename B::Workspace workspace;
     const Hrtf at_layout = frame_.layout().match(measured.on_model_axis);
     const Observation seen = frame_.observe(at_layout, measured.trusted_bins());
     const auto spectra = networks_(Input<T, B>::of({&seen, 1}), Mode::infer).spectra.to_host();

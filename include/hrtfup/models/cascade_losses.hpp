@@ -10,8 +10,8 @@ namespace hrtfup::cascade {
 template <class T, class B>
 Tensor<T, B> cosine_distance(int axis, const Tensor<T, B>& a, const Tensor<T, B>& b) {
   const auto powers = mean_along(axis, a, fn::Square{}) * mean_along(axis, b, fn::Square{});
-  return elementwise(fn::Affine{-1, 1},
-                     mean_along(axis, a * b) * elementwise(fn::InverseSqrt{1e-8}, powers));
+  return elementwise(fn::Affine{-1 / static_cast<double>(a.shape()[axis]), 1},
+                     dot_along(axis, a, b) * elementwise(fn::InverseSqrt{1e-8}, powers));
 }
 
 /// The paper's eqs. 5 and 6: L1, plus the cosine loss over all of a listener's coefficients.

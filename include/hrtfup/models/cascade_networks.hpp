@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include <hrtfup/core/matmul.hpp>
 #include <hrtfup/models/aegan_network.hpp>
 #include <hrtfup/models/cascade_frame.hpp>
 #include <hrtfup/models/unet_network.hpp>
@@ -92,8 +93,8 @@ class Networks {
     auto dense = (*generator_)(sparse, mode);
     if (skips_) {
       constexpr double gain = 0.1;  // at full strength, it soon learns its few listeners by heart
-      const auto at_layout = swap_axes(sparse_.spectra(sparse), -1, -3);
-      dense = weighted_sum(gain, dense, 1, swap_axes(matmul(spread_, at_layout), -1, -3));
+      const auto spread = dot_along(-2, spread_, sparse_.spectra(sparse));  // tokens first
+      dense = weighted_sum(1, swap_axes(spread, -4, -3).reshaped(dense.shape()), gain, dense);
     }
     return {sparse, dense, dense_->spectra(dense)};
   }
@@ -103,22 +104,27 @@ class Networks {
   [[nodiscard]] const Transform<T, B>& dense() const { return dense_.value(); }
   /// The skip around the generator, from the layout's spectra to coefficients:
   /// [channels, 484, layout]. Empty without one.
-  [[nodiscard]] Tensor<T, B> skip_by_channel() const { return spread_; }
+  [[nodiscard]] Tensor<T, B> skip_by_channel() const {
+    if (spread_.empty()) return {};
+    const auto turned = swap_axes(swap_axes(spread_, -1, -2), -2, -3);
+    return swap_axes(turned, -4, -3).reshaped({channels, spread_.shape()[-4], spread_.shape()[-2]});
+  }
 
  private:
-  /// The skip as a tensor, so that gradients pass through it to the U-Net: [channels, 484, layout].
+  /// The skip as a tensor, so that gradients pass through it to the U-Net:
+  /// [484, 1, layout, channels].
   [[nodiscard]] Tensor<T, B> by_channel(const LinearSkip& skip, Index layout_size) const {
     const Index tokens = harmonic_count(output_order);
-    Matrix<T> all = Matrix<T>::Zero(channels, tokens * layout_size);
+    Matrix<T> all = Matrix<T>::Zero(tokens * layout_size, channels);
     skip.for_each_band([&](Index ear, const BinWeights& share, const MatrixF& weights) {
       const auto band = dense_->coefficients(tensor_of<T, B>(convert<double>(weights))).to_host();
       for (Index bin = share.first; bin < std::min(bins, share.first + share.size()); ++bin) {
-        for (Index i = 0; i < all.cols(); ++i) {
-          all(ear * bins + bin, i) += share.weights[bin - share.first] * band[i];
+        for (Index i = 0; i < all.rows(); ++i) {
+          all(i, ear * bins + bin) += share.weights[bin - share.first] * band[i];
         }
       }
     });
-    return Tensor<T, B>::from({channels, tokens, layout_size}, elements(all));
+    return Tensor<T, B>::from({tokens, 1, layout_size, channels}, elements(all));
   }
 
   bool skips_;

@@ -50,6 +50,7 @@ class HRTFformer : public Storable<HRTFformer<T, B>> {
   /// The listener on the training grid.
   [[nodiscard]] Hrtf estimate(const Measurements& measured) const {
     const NoGradient no_gradient;
+    [[maybe_unused]] const typename B::Workspace workspace;
     const auto deviation =
         frame_.deviation(frame_.match(measured.on_model_axis), measured.trusted_bins());
     const MatrixF input = coefficients(deviation.hrtf);

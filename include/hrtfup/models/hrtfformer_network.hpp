@@ -7,6 +7,7 @@
 #include <hrtfup/models/hrtfformer_sizes.hpp>
 #include <hrtfup/nn/attention.hpp>
 #include <hrtfup/nn/projection.hpp>
+#include <hrtfup/nn/token_norms.hpp>
 #include <hrtfup/sphere/harmonics.hpp>
 
 /// The network of "HRTFformer: A Spatially-Aware Transformer for Personalized HRTF Upsampling in

@@ -13,11 +13,11 @@ template <class T, class B>
 class DoubleConv {
  public:
   DoubleConv(const Scope<T, B>& scope, Index in, Index out, Index stride)
-      : first_(scope / "first", in, out, nn::three_wide(stride)),
-        second_(scope / "second", out, out, nn::three_wide()) {}
+      : first_(scope / "first", in, out, nn::three_wide(stride), nn::fixed_slope<T, B>(0)),
+        second_(scope / "second", out, out, nn::three_wide(), nn::fixed_slope<T, B>(0)) {}
 
-  Tensor<T, B> operator()(const Tensor<T, B>& x, Mode mode) const {
-    return relu(second_(relu(first_(x, mode)), mode));
+  Tensor<T, B> operator()(const std::vector<Tensor<T, B>>& maps, Mode mode) const {
+    return second_(first_(maps, mode), mode);
   }
 
  private:
@@ -44,11 +44,11 @@ class Denoiser {
 
   Tensor<T, B> operator()(Tensor<T, B> x, Mode mode) const {
     std::vector<Tensor<T, B>> levels;
-    for (const auto& down : downs_) x = levels.emplace_back(down(x, mode));
+    for (const auto& down : downs_) x = levels.emplace_back(down({x}, mode));
     for (Index level = std::ssize(ups_) - 1; level >= 0; --level) {
       const Tensor<T, B>& across = levels[level];
       const auto below = slice(ups_[level](x), -2, 0, across.shape()[-2]);  // an odd length grew
-      x = merges_[level](concatenate<T, B>({across, below}, -1), mode);
+      x = merges_[level]({across, below}, mode);
     }
     return head_(x);
   }

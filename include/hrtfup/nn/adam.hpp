@@ -1,32 +1,31 @@
 #pragma once
 
+#include <array>
 #include <cmath>
-#include <vector>
+#include <map>
+#include <string>
+#include <utility>
 
+#include <hrtfup/core/autodiff.hpp>
 #include <hrtfup/nn/parameters.hpp>
 
 namespace hrtfup {
 
 namespace fn {
 
-struct FollowSquare {
-  double decay;
-
-  template <class V>
-  HRTFUP_ELEMENT V operator()(V average, V x) const {
-    return constant<V>(decay) * average + constant<V>(1 - decay) * x * x;
-  }
-};
-
+/// A parameter and its two moments after one step. `kept` is 1 − rate · weight decay, and `step` is
+/// the rate over the first moment's bias.
 struct AdamUpdate {
-  double kept;  ///< 1 − rate · weight decay.
-  double step;  ///< The rate over the first moment's bias.
-  double second_correction;
+  static constexpr double first_decay = 0.9;
+  static constexpr double second_decay = 0.999;
 
   template <class V>
-  HRTFUP_ELEMENT V operator()(V value, V first, V second) const {
-    const V scale = sqrt(second * constant<V>(second_correction)) + constant<V>(1e-8);
-    return constant<V>(kept) * value - constant<V>(step) * first / scale;
+  HRTFUP_ELEMENT std::array<V, 3> operator()(V value, V first, V second, V gradient, V kept, V step,
+                                             V second_correction) const {
+    first = WeightedSum{first_decay, 1 - first_decay}(first, gradient);
+    second = WeightedSum{second_decay, 1 - second_decay}(second, gradient * gradient);
+    const V scale = sqrt(second * second_correction) + constant<V>(1e-8);
+    return {kept * value - step * first / scale, first, second};
   }
 };
 
@@ -43,35 +42,37 @@ class Adam {
     for (const auto& [name, tensor] : tensors) {
       if (!tensor.node()) continue;
       const auto zeros = Tensor<T, B>::zeros(tensor.shape());
-      slots_.push_back({name, tensor, zeros, zeros.clone()});
+      slots_[tensor.node().get()] = {name, tensor, zeros, zeros.clone()};
     }
   }
 
-  /// Takes step `number` (from 1) along the gradients collected, and clears them.
+  /// Says which step (from 1) comes next, and at what rate. That goes into the backend's memory, so
+  /// that a `minimise` which the backend replays follows it too.
+  void schedule(Index number, double rate) {
+    using Update = fn::AdamUpdate;
+    settings_.assign(std::array{static_cast<T>(1 - rate * weight_decay_),
+                                static_cast<T>(rate / (1 - std::pow(Update::first_decay, number))),
+                                static_cast<T>(1 / (1 - std::pow(Update::second_decay, number)))});
+  }
+
+  /// Takes that step down `loss`. Each parameter moves as soon as its gradient is whole, so the
+  /// gradient is still in the cache, and its memory serves the next. No other leaf gets one.
+  void minimise(const Tensor<T, B>& loss) {
+    backward(
+        loss, [&](const Node& leaf) { return slots_.contains(&leaf); },
+        [&](const Node& leaf) { update(slots_.at(&leaf)); });
+  }
+
   void step(Index number, double rate) {
-    constexpr double first_decay = 0.9;
-    constexpr double second_decay = 0.999;
-    const fn::AdamUpdate update{1 - rate * weight_decay_,
-                                rate / (1 - std::pow(first_decay, number)),
-                                1 / (1 - std::pow(second_decay, number))};
-    for (Slot& slot : slots_) {
-      const auto gradient = slot.parameter.gradient();
-      if (gradient.empty()) continue;
-      const auto value = slot.parameter.view();
-      const auto first = slot.first.view();
-      const auto second = slot.second.view();
-      launch<B>(Combine::assign, fn::WeightedSum{first_decay, 1 - first_decay}, first, first,
-                gradient.view());
-      launch<B>(Combine::assign, fn::FollowSquare{second_decay}, second, second, gradient.view());
-      launch<B>(Combine::assign, update, value, value, first, second);
-      slot.parameter.clear_gradient();
-    }
+    schedule(number, rate);
+    for (auto& [node, slot] : slots_)
+      if (!slot.parameter.gradient().empty()) update(slot);
   }
 
   /// The moments, which a checkpoint must keep.
   [[nodiscard]] NamedTensors<T, B> state() const {
     NamedTensors<T, B> moments;
-    for (const Slot& slot : slots_) {
+    for (const auto& [node, slot] : slots_) {
       moments["first." + slot.name] = slot.first;
       moments["second." + slot.name] = slot.second;
     }
@@ -79,6 +80,8 @@ class Adam {
   }
 
  private:
+  using Node = typename Tensor<T, B>::Node;
+
   struct Slot {
     std::string name;
     Tensor<T, B> parameter;
@@ -86,8 +89,17 @@ class Adam {
     Tensor<T, B> second;
   };
 
+  void update(Slot& slot) const {
+    const std::array own{slot.parameter.view(), slot.first.view(), slot.second.view()};
+    const auto setting = [&](Index which) { return settings_.view().sliced(3, which, 1); };
+    launch<B>(Combine::assign, fn::AdamUpdate{}, own, own[0], own[1], own[2],
+              slot.parameter.gradient().view(), setting(0), setting(1), setting(2));
+    slot.parameter.clear_gradient();
+  }
+
   double weight_decay_;
-  std::vector<Slot> slots_;
+  Tensor<T, B> settings_ = Tensor<T, B>::zeros({3});  ///< The last arguments of `AdamUpdate`.
+  std::map<const Node*, Slot> slots_;
 };
 
 }  // namespace nn

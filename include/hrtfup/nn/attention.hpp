@@ -5,45 +5,14 @@
 #include <optional>
 #include <vector>
 
+#include <hrtfup/core/gather.hpp>
+#include <hrtfup/core/matmul.hpp>
 #include <hrtfup/core/rearrange.hpp>
 #include <hrtfup/core/softmax.hpp>
 #include <hrtfup/nn/layers.hpp>
+#include <hrtfup/nn/rope.hpp>
 
 namespace hrtfup::nn {
-
-/// Rotary position embedding (HRTFformer, eq. 4): at position p, components 2i and 2i + 1 turn by
-/// p · 10000^(−2i / size).
-template <class T, class B>
-class Rope {
- public:
-  Rope(Index length, Index size) {
-    require(size % 2 == 0, "RoPE: the head size ", size, " is odd");
-    std::vector<T> cosines(length * size);
-    std::vector<T> sines(length * size);
-    for (Index even = 0; even < size; even += 2) {
-      const double rate = std::pow(10000.0, -static_cast<double>(even) / static_cast<double>(size));
-      for (Index position = 0; position < length; ++position) {
-        const double angle = static_cast<double>(position) * rate;
-        const Index at = position * size + even;
-        cosines[at] = cosines[at + 1] = static_cast<T>(std::cos(angle));
-        sines[at + 1] = static_cast<T>(std::sin(angle));
-        sines[at] = -sines[at + 1];
-      }
-    }
-    cosines_ = {{length, size}, cosines};
-    sines_ = {{length, size}, sines};
-  }
-
-  /// `x` is [..., length, size].
-  Tensor<T, B> operator()(const Tensor<T, B>& x) const {
-    const auto partners = reverse(x.reshaped({x.size() / 2, 2}), -1).reshaped(x.shape());
-    return x * cosines_ + partners * sines_;
-  }
-
- private:
-  Tensor<T, B> cosines_;
-  Tensor<T, B> sines_;
-};
 
 /// A learnt term in each head's scores for each distance between tokens.
 template <class T, class B>
@@ -99,26 +68,31 @@ class Attention {
 
   Tensor<T, B> operator()(const Tensor<T, B>& x) const {
     const auto [heads, groups, head_size] = size_;
-    const auto placed = [&](const Tensor<T, B>& y) { return rope_ ? (*rope_)(y) : y; };
-    const auto queries = placed(split(query_(x)));
+    const auto placed = [&](const Tensor<T, B>& y) {
+      return rope_ ? (*rope_)(split(y)) : heads_first(y);
+    };
+    const auto queries = placed(query_(x));
     // A group's heads, stacked as extra rows, meet its keys in one product.
     const Shape stacked = queries.shape().with(-3, groups).with(-2, heads / groups * x.shape()[-2]);
-    auto scores = matmul_transposed(queries.reshaped(stacked), placed(split(key_(x))));
+    auto scores = matmul_transposed(queries.reshaped(stacked), placed(key_(x)));
     const double root = std::sqrt(static_cast<double>(head_size));
     if (bias_) {
       scores = weighted_sum(1, scores, root, (*bias_)().reshaped(scores.shape().with(-4, 1)));
     }
     const auto weights = softmax(scores, 1 / root);
-    const auto mixed = matmul(weights, split(value_(x))).reshaped(queries.shape());
+    const auto mixed = matmul(weights, heads_first(value_(x))).reshaped(queries.shape());
     return output_(swap_axes(mixed, -3, -2).reshaped(x.shape().with(-1, heads * head_size)));
   }
 
  private:
-  /// [batch, length, n · head size] → [batch, n, length, head size].
+  /// [batch, length, n · head size] → [batch, length, n, head size].
   [[nodiscard]] Tensor<T, B> split(const Tensor<T, B>& x) const {
     const Shape& shape = x.shape();
-    return swap_axes(
-        x.reshaped({shape[-3], shape[-2], shape[-1] / size_.head_size, size_.head_size}), -3, -2);
+    return x.reshaped({shape[-3], shape[-2], shape[-1] / size_.head_size, size_.head_size});
+  }
+
+  [[nodiscard]] Tensor<T, B> heads_first(const Tensor<T, B>& x) const {
+    return swap_axes(split(x), -3, -2);
   }
 
   AttentionSize size_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include <hrtfup/core/convolution.hpp>
 #include <hrtfup/core/elementwise.hpp>
@@ -28,8 +29,12 @@ class Conv1d {
   }
 
   Tensor<T, B> operator()(const Tensor<T, B>& x) const {
-    const auto y = convolve(x, weight_, window_);
-    return bias_.empty() ? y : y + bias_;
+    return convolve(x, weight_, window_, bias_);
+  }
+
+  /// On several maps, side by side along their channels.
+  Tensor<T, B> operator()(const std::vector<Tensor<T, B>>& maps) const {
+    return convolve(maps, weight_, window_, bias_);
   }
 
  private:
@@ -58,8 +63,7 @@ class ConvTranspose1d {
   }
 
   Tensor<T, B> operator()(const Tensor<T, B>& x) const {
-    const auto y = convolve_transposed(x, weight_, window_);
-    return bias_.empty() ? y : y + bias_;
+    return convolve_transposed(x, weight_, window_, bias_);
   }
 
  private:
@@ -78,31 +82,10 @@ class Prelu {
     return elementwise(fn::Prelu{}, x, slope_);
   }
 
+  [[nodiscard]] const Tensor<T, B>& slope() const { return slope_; }
+
  private:
   Tensor<T, B> slope_;
-};
-
-/// Divides each token by its RMS over channels (HRTFformer, eq. 7). Unlike layer norm, it
-/// subtracts no mean and learns nothing.
-template <class T, class B>
-Tensor<T, B> scale_tokens(const Tensor<T, B>& x) {
-  return x * elementwise(fn::InverseSqrt{1e-8}, mean_along(-1, x, fn::Square{}));
-}
-
-template <class T, class B>
-class LayerNorm {
- public:
-  LayerNorm(const Scope<T, B>& scope, Index channels)
-      : gain_(scope.parameter("gain", {channels}, {1})),
-        bias_(scope.parameter("bias", {channels}, {0})) {}
-
-  Tensor<T, B> operator()(const Tensor<T, B>& x) const {
-    return scale_tokens(x - mean_along(-1, x)) * gain_ + bias_;
-  }
-
- private:
-  Tensor<T, B> gain_;
-  Tensor<T, B> bias_;
 };
 
 }  // namespace hrtfup::nn

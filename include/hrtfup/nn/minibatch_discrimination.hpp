@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <hrtfup/core/exponentials.hpp>
+#include <hrtfup/core/matmul.hpp>
 #include <hrtfup/core/rearrange.hpp>
 #include <hrtfup/nn/layers.hpp>
 

@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include <hrtfup/core/rearrange.hpp>
 #include <hrtfup/nn/batch_norm.hpp>
 #include <hrtfup/nn/layers.hpp>
 
@@ -14,16 +13,18 @@ template <template <class, class> class Convolution, class T, class B>
 class ConvBlock {
  public:
   ConvBlock(const Scope<T, B>& scope, Index in, Index out, Window window, Bias bias = Bias::no)
-      : conv_(scope / "conv", in, out, window, bias), norm_(scope / "norm", out), prelu_(scope) {}
+      : conv_(scope / "conv", in, out, window, bias),
+        norm_(scope / "norm", out, Prelu<T, B>(scope).slope()) {}
 
-  Tensor<T, B> operator()(const Tensor<T, B>& x, Mode mode) const {
-    return prelu_(norm_(conv_(x), mode));
+  /// `x` is one map or several.
+  template <class Maps>
+  Tensor<T, B> operator()(const Maps& x, Mode mode, const Addend<T, B>& addend = {}) const {
+    return norm_(conv_(x), mode, addend);
   }
 
  private:
   Convolution<T, B> conv_;
   BatchNorm<T, B> norm_;
-  Prelu<T, B> prelu_;
 };
 
 /// Changes the length by `There`, returns by `Back`, and corrects the first result with what the
@@ -38,10 +39,11 @@ class BackProjection {
     if (maps > 1) merge_.emplace(scope / "merge", maps * channels, channels, Window{});
   }
 
-  Tensor<T, B> operator()(const Tensor<T, B>& maps, Mode mode) const {
-    const auto x = merge_ ? (*merge_)(maps, mode) : maps;
+  Tensor<T, B> operator()(const std::vector<Tensor<T, B>>& maps, Mode mode) const {
+    const auto x = merge_ ? (*merge_)(maps, mode) : maps.front();
     const auto y = there_(x, mode);
-    return y + correct_(back_(y, mode) - x, mode);
+    const auto lost = back_(y, mode, {x, -1});
+    return correct_(lost, mode, {y});
   }
 
  private:
@@ -68,13 +70,13 @@ class ProjectionUnit {
   }
 
   Tensor<T, B> operator()(const Tensor<T, B>& x, Mode mode) const {
-    std::vector<Tensor<T, B>> longs{ups_.front()(x, mode)};
+    std::vector<Tensor<T, B>> longs{ups_.front()({x}, mode)};
     std::vector<Tensor<T, B>> shorts;
     for (std::size_t stage = 1; stage < ups_.size(); ++stage) {
-      shorts.insert(shorts.begin(), downs_[stage - 1](concatenate(longs, -1), mode));
-      longs.insert(longs.begin(), ups_[stage](concatenate(shorts, -1), mode));
+      shorts.insert(shorts.begin(), downs_[stage - 1](longs, mode));
+      longs.insert(longs.begin(), ups_[stage](shorts, mode));
     }
-    return output_(concatenate(longs, -1), mode);
+    return output_(longs, mode);
   }
 
  private:

@@ -15,14 +15,19 @@ constexpr Window three_wide(Index stride = 1) {
   return {.kernel = 3, .stride = stride, .padding = 1};
 }
 
-/// A convolution, then batch norm, which makes a bias needless.
+/// A convolution, then batch norm, which makes a bias needless, then a PReLU of this `slope`.
 template <class T, class B>
 class NormalisedConv {
  public:
-  NormalisedConv(const Scope<T, B>& scope, Index in, Index out, Window window)
-      : conv_(scope / "conv", in, out, window, Bias::no), norm_(scope / "norm", out) {}
+  NormalisedConv(const Scope<T, B>& scope, Index in, Index out, Window window,
+                 const Tensor<T, B>& slope = fixed_slope<T, B>(1))
+      : conv_(scope / "conv", in, out, window, Bias::no), norm_(scope / "norm", out, slope) {}
 
-  Tensor<T, B> operator()(const Tensor<T, B>& x, Mode mode) const { return norm_(conv_(x), mode); }
+  /// `x` is one map or several.
+  template <class Maps>
+  Tensor<T, B> operator()(const Maps& x, Mode mode) const {
+    return norm_(conv_(x), mode);
+  }
 
  private:
   Conv1d<T, B> conv_;
@@ -55,23 +60,23 @@ template <class T, class B>
 class ResidualBlock {
  public:
   ResidualBlock(const Scope<T, B>& scope, Index in, Index out, Index stride)
-      : first_(scope / "first", in, out, three_wide(stride)),
+      : prelu_(scope),
+        first_(scope / "first", in, out, three_wide(stride), prelu_.slope()),
         second_(scope / "second", out, out, three_wide()),
-        attention_(scope / "attention", out),
-        prelu_(scope) {
+        attention_(scope / "attention", out) {
     if (in != out || stride != 1) shortcut_.emplace(scope / "shortcut", in, out, Window{1, stride});
   }
 
   Tensor<T, B> operator()(const Tensor<T, B>& x, Mode mode) const {
-    const auto change = attention_(second_(prelu_(first_(x, mode)), mode));
+    const auto change = attention_(second_(first_(x, mode), mode));
     return prelu_(change + (shortcut_ ? (*shortcut_)(x, mode) : x));
   }
 
  private:
+  Prelu<T, B> prelu_;
   NormalisedConv<T, B> first_;
   NormalisedConv<T, B> second_;
   ChannelAttention<T, B> attention_;
-  Prelu<T, B> prelu_;
   std::optional<NormalisedConv<T, B>> shortcut_;
 };
 

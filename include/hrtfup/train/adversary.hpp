@@ -13,16 +13,16 @@ class Adversary {
   Adversary(Index tokens, Index channel_count, const DiscriminatorSizes& sizes, Random& random)
       : discriminator_(Scope(weights_, random), tokens, channel_count, sizes), adam_(weights_) {}
 
-  /// Takes step `number` towards telling the two apart, and returns its loss before that step.
-  /// Guessing scores 2 ln 2.
-  double learn(const Tensor<T, B>& measured, const Tensor<T, B>& generated, Index number,
-               double rate) {
-    for (auto& [name, weight] : weights_) weight.clear_gradient();  // left by `objection`
+  /// Says which step comes next, and at what rate.
+  void schedule(Index number, double rate) { adam_.schedule(number, rate); }
+
+  /// Takes that step towards telling the two apart, and returns its loss before the step. Guessing
+  /// scores 2 ln 2.
+  Tensor<T, B> learn(const Tensor<T, B>& measured, const Tensor<T, B>& generated) {
     const auto loss = loss_if_measured(discriminator_(measured.detached(), Mode::train)) +
                       loss_if_generated(discriminator_(generated.detached(), Mode::train));
-    backward(loss);
-    adam_.step(number, rate);
-    return loss.item();
+    adam_.minimise(loss);
+    return loss;
   }
 
   /// The generator's adversarial loss.

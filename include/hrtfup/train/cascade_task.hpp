@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include <hrtfup/core/repeated_step.hpp>
 #include <hrtfup/models/cascade.hpp>
 #include <hrtfup/train/adversary.hpp>
 #include <hrtfup/train/data_set.hpp>
@@ -89,28 +90,11 @@ class Task {
 
   /// The backend's share of step `number`. Returns the generator's loss before the step.
   double learn(const Batch& batch, Index number, double rate) {
-    const Networks<T, B>& networks = model_->networks();
-    const auto output = networks(batch.seen, Mode::train);
-    auto loss = Tensor<T, B>::zeros({});
-    const auto add = [&](double weight, const Tensor<T, B>& term) {
-      loss = weighted_sum(1, loss, weight, term);
-    };
-    if (model_->kind().denoises) {
-      add(tuning_.denoising,
-          denoising_loss(output.sparse, networks.sparse().coefficients(batch.at_layout)));
-    }
-    if (adversary_) {
-      const auto measured = networks.dense().coefficients(batch.on_grid);
-      adversary_->learn(measured, output.dense, number, tuning_.discriminator_rate * rate);
-      const auto error = output.spectra - batch.on_grid;
-      add(tuning_.lsd, lsd_loss(error));
-      add(tuning_.ild, ild_loss(error));
-      add(tuning_.cosine, channel_cosine_loss(output.dense, measured));
-      add(tuning_.adversarial, adversary_->objection(output.dense));
-    }
-    backward(loss);
-    adam_.step(number, rate);
-    return loss.item();
+    adam_.schedule(number, rate);
+    if (adversary_) adversary_->schedule(number, tuning_.discriminator_rate * rate);
+    return repeat_(
+        {batch.seen.noisy, batch.seen.filtered, batch.at_layout, batch.on_grid},
+        [&](const auto& given) { return descend({{given[0], given[1]}, given[2], given[3]}); });
   }
 
   /// With the same noise every time, so that epochs can be compared.
@@ -127,6 +111,30 @@ class Task {
 
  private:
   static constexpr Index max_seed = Index{1} << 53;
+
+  Tensor<T, B> descend(const Batch& batch) {
+    const Networks<T, B>& networks = model_->networks();
+    const auto output = networks(batch.seen, Mode::train);
+    auto loss = Tensor<T, B>::zeros({});
+    const auto add = [&](double weight, const Tensor<T, B>& term) {
+      loss = weighted_sum(1, loss, weight, term);
+    };
+    if (model_->kind().denoises) {
+      add(tuning_.denoising,
+          denoising_loss(output.sparse, networks.sparse().coefficients(batch.at_layout)));
+    }
+    if (adversary_) {
+      const auto measured = networks.dense().coefficients(batch.on_grid);
+      adversary_->learn(measured, output.dense);
+      const auto error = output.spectra - batch.on_grid;
+      add(tuning_.lsd, lsd_loss(error));
+      add(tuning_.ild, ild_loss(error));
+      add(tuning_.cosine, channel_cosine_loss(output.dense, measured));
+      add(tuning_.adversarial, adversary_->objection(output.dense));
+    }
+    adam_.minimise(loss);
+    return loss;
+  }
 
   [[nodiscard]] Batch draw_from(const std::vector<Hrtf>& listeners, std::span<const Index> examples,
                                 double max_scaling, Random& random) const {
@@ -160,6 +168,7 @@ class Task {
   nn::Adam<T, B> adam_;
   Index validation_seed_;
   std::optional<Adversary<T, B>> adversary_;
+  RepeatedStep<T, B> repeat_;
 };
 
 }  // namespace hrtfup::cascade

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include <hrtfup/core/repeated_step.hpp>
 #include <hrtfup/models/hrtfformer.hpp>
 #include <hrtfup/models/losses.hpp>
 #include <hrtfup/nn/adam.hpp>
@@ -47,10 +48,12 @@ class HrtfformerTask {
 
   /// The backend's share of step `number`. Returns the loss before the step.
   double learn(const Batch& batch, Index number, double rate) {
-    const auto loss = loss_of(error_db(batch, Mode::train));
-    backward(loss);
-    adam_.step(number, rate);
-    return loss.item();
+    adam_.schedule(number, rate);
+    return repeat_({batch.input, batch.baseline_error_db}, [&](const auto& given) {
+      const auto loss = loss_of(error_db({given[0], given[1]}, Mode::train));
+      adam_.minimise(loss);
+      return loss;
+    });
   }
 
   [[nodiscard]] double validate() const {
@@ -106,6 +109,7 @@ class HrtfformerTask {
   double max_scaling_;
   NeighbourLoss<B> neighbour_loss_;
   nn::Adam<T, B> adam_;
+  RepeatedStep<T, B> repeat_;
 };
 
 /// Trains HRTFformer to upsample from `layout`. Faulty listeners are named and left out.

@@ -1,8 +1,10 @@
 // The cases that every backend passes, and those of the runtime itself, on the GPU.
 
 #include "backend/kernels_test.cpp"
+#include "backend/views_test.cpp"
 #include "core/operations_test.cpp"
 #include "cuda/dispatch_test.cpp"
+#include "nn/cascade_layers_test.cpp"
 #include "nn/layers_test.cpp"
 
 namespace hrtfup::test {

@@ -1,31 +1,27 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
+#include <array>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include <hrtfup/backend/concept.hpp>
-#include <hrtfup/backend/cpu/simd_rows.hpp>
+#include <hrtfup/backend/cpu/map_plane.hpp>
 #include <hrtfup/base/parallel.hpp>
 
 /// Plans the loops of `Cpu::map` and shares them among threads.
 namespace hrtfup::backend::cpu {
 
 /// Below this many elements, waking a second thread costs more than it saves.
-inline constexpr Index min_parallel_elements = 1 << 14;
+inline constexpr Index min_parallel_elements = 1 << 13;
 
-/// The output, then the inputs, all of one extent.
+/// The outputs, then the inputs, all of one extent.
 template <class T>
-using Operands = std::vector<View<T>>;
-
-template <class T>
-using PlaneKernel = std::function<void(std::span<const View<T>>, Index, Index)>;
+using Operands = std::span<View<T>>;
 
 /// Joins axes that are adjacent in memory in every operand, so that rows get long.
 template <class T>
-void lengthen_rows(Operands<T>& views) {
+void lengthen_rows(Operands<T> views) {
   int inner = max_rank - 1;
   for (int outer = inner - 1; outer >= 0; --outer) {
     if (views[0].extent[outer] == 1) continue;
@@ -41,71 +37,82 @@ void lengthen_rows(Operands<T>& views) {
       }
     }
   }
-  if (views[0].extent[3] < 4 && views[0].extent[2] > views[0].extent[3]) {
-    for (View<T>& view : views) view = view.transposed();
+  for (const int axis : {3, 2}) {  // a very short axis changes places with the next one out
+    if (views[0].extent[axis] >= 4 || views[0].extent[axis - 1] <= views[0].extent[axis]) continue;
+    for (View<T>& view : views) view = view.swapped(axis - 1, axis);
   }
 }
 
 template <class T>
-void run_planes(const PlaneKernel<T>& kernel, const Operands<T>& views) {
+void map_serial(const Mapping<T>& mapping, Operands<T> views) {
+  PlaneMapper<T> mapper(mapping, views);
   for (Index i = 0; i < views[0].extent[0]; ++i) {
-    for (Index j = 0; j < views[0].extent[1]; ++j) kernel(views, i, j);
+    for (Index j = 0; j < views[0].extent[1]; ++j) mapper.map(i, j);
   }
 }
 
+/// Where threads split an axis that is being reduced, all but the first fill copies of the outputs,
+/// which are merged in a fixed order.
 template <class T>
-Operands<T> share(Operands<T> views, int axis, Chunk chunk) {
-  for (View<T>& view : views) view = view.sliced(axis, chunk.begin, chunk.size());
-  return views;
-}
-
-template <class F, class T, std::size_t Count>
-PlaneKernel<T> plane_kernel(Combine combine, const F& f) {
-  return [combine, f](std::span<const View<T>> views, Index i, Index j) {
-    map_plane(combine, f, views, i, j, std::make_index_sequence<Count>());
-  };
-}
-
-/// Splits an axis that is being reduced: each thread fills its own copy of the output, and the
-/// copies are merged in a fixed order.
-template <class T>
-void reduce_in_parallel(Combine combine, const PlaneKernel<T>& kernel, const Operands<T>& views,
-                        int axis) {
-  View<T> out = views[0];
+void map_parallel(const Mapping<T>& mapping, Operands<T> views, int axis) {
+  const Index length = views[0].extent[axis];
+  View<T> results = views[0];
   for (int each = 0; each < max_rank; ++each) {
-    if (out.stride[each] == 0) out.extent[each] = 1;
+    if (results.stride[each] == 0) results.extent[each] = 1;
   }
-  std::vector<std::vector<T>> copies(chunk_count(views[0].extent[axis]));
-  parallel_chunks(views[0].extent[axis], [&](Chunk chunk) {
-    auto& copy = copies[chunk.number];
-    copy.assign(out.size(), neutral<T>(combine));
-    Operands<T> part = share(views, axis, chunk);
-    part[0] = View<T>::dense(copy.data(), out.extent).broadcast(part[0].extent);
-    run_planes(kernel, part);
+  const Index copy_count = views[0].stride[axis] == 0 ? chunk_count(length) - 1 : 0;
+  std::vector<std::vector<T>> copies(copy_count);
+  const auto copy_of = [&](Index copy, std::size_t out) {
+    return View<T>::dense(copies[copy].data() + out * results.size(), results.extent);
+  };
+  parallel_chunks(length, [&](Chunk chunk) {
+    std::array<View<T>, max_operands> part;
+    for (std::size_t each = 0; each < views.size(); ++each) {
+      part[each] = views[each].sliced(axis, chunk.begin, chunk.size());
+    }
+    if (copy_count > 0 && chunk.number > 0) {
+      copies[chunk.number - 1].assign(mapping.outputs * results.size(),
+                                      neutral<T>(mapping.combine));
+      for (std::size_t out = 0; out < mapping.outputs; ++out) {
+        part[out] = copy_of(chunk.number - 1, out).broadcast(part[out].extent);
+      }
+    }
+    map_serial(mapping, Operands<T>(part.data(), views.size()));
   });
-  for (auto& copy : copies) {
-    run_planes(plane_kernel<Identity, T, 1>(combine, {}),
-               {out, View<T>::dense(copy.data(), out.extent)});
+  const Identity identity;
+  const auto merging =
+      Mapping<T>::template of<1>(mapping.combine, identity, std::index_sequence<0>());
+  for (Index copy = 0; copy < copy_count; ++copy) {
+    for (std::size_t out = 0; out < mapping.outputs; ++out) {
+      std::array pair{View<T>{views[out].data, results.extent, views[out].stride},
+                      copy_of(copy, out)};
+      map_serial<T>(merging, pair);
+    }
   }
 }
 
 template <class T>
-void map(Combine combine, const PlaneKernel<T>& kernel, Operands<T> views) {
+void map(const Mapping<T>& mapping, Operands<T> views) {
   lengthen_rows(views);
   const View<T>& out = views[0];
   if (out.size() < min_parallel_elements || thread_count() == 1) {
-    run_planes(kernel, views);
+    map_serial(mapping, views);
     return;
   }
   int axis = 0;  // the outermost that splits about evenly
   while (axis < max_rank - 1 && out.extent[axis] % thread_count() != 0 && out.extent[axis] < 16) {
     ++axis;
   }
-  if (out.stride[axis] == 0) {
-    reduce_in_parallel(combine, kernel, views, axis);
+  map_parallel(mapping, views, axis);
+}
+
+/// Calls `body(Span)` on parts of `items`, in parallel if their `elements` are worth it.
+template <class Body>
+void share_out(Index items, Index elements, const Body& body) {
+  if (elements < min_parallel_elements) {
+    body(Span{0, items});
   } else {
-    parallel_chunks(out.extent[axis],
-                    [&](Chunk chunk) { run_planes(kernel, share(views, axis, chunk)); });
+    parallel_chunks(items, [&](Chunk chunk) { body(Span{chunk.begin, chunk.size()}); });
   }
 }
 

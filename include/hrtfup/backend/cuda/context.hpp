@@ -3,6 +3,8 @@
 #include <atomic>
 #include <concepts>
 #include <cstdint>
+#include <exception>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <mutex>
@@ -35,7 +37,40 @@ class Context {
     return obstacle(status, driver_version);
   }
 
-  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
+  /// Where this thread's kernels go: into the graph that it is capturing, if any.
+  [[nodiscard]] cudaStream_t work_stream() const {
+    return capturing() != nullptr ? capturing() : stream();
+  }
+
+  /// Makes a CUDA graph of the kernels that `body` launches, and returns what launches that graph.
+  /// A stream of its own captures them, so other threads' work stays out, and memory still comes
+  /// from the shared stream, which the graph runs on. The relaxed mode allows both.
+  std::function<void()> capture(const std::function<void()>& body) const {
+    const Owned<cudaStream_t> own = new_stream();
+    check(cudaStreamBeginCapture(own.get(), cudaStreamCaptureModeRelaxed), "starting a graph");
+    capturing() = own.get();
+    std::exception_ptr failure;
+    try {
+      body();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    capturing() = nullptr;
+    cudaGraph_t captured = nullptr;
+    const cudaError_t status = cudaStreamEndCapture(own.get(), &captured);
+    const Owned<cudaGraph_t> graph(captured);
+    if (failure) {
+      cudaGetLastError();  // the capture's own failure only follows from that one
+      std::rethrow_exception(failure);
+    }
+    check(status, "ending a graph");
+    cudaGraphExec_t ready = nullptr;
+    check(cudaGraphInstantiateWithFlags(&ready, graph.get(), 0), "preparing a graph");
+    return [this, kept = std::shared_ptr<CUgraphExec_st>(ready, cudaGraphExecDestroy)] {
+      const std::scoped_lock lock(blas_mutex_);  // it holds products
+      check(cudaGraphLaunch(kept.get(), stream()), "launching a graph");
+    };
+  }
 
   [[nodiscard]] std::string gpu_name() const {
     cudaDeviceProp properties{};
@@ -88,6 +123,7 @@ class Context {
     const T alpha = 1;
     // One call may be several kernels that share the handle's workspace, so calls must not mingle.
     const std::scoped_lock lock(blas_mutex_);
+    check(cublasSetStream(blas_.get(), work_stream()), "choosing the stream");
     check(cublasGemmStridedBatchedEx(blas_.get(), operation(a.transposed), operation(b.transposed),
                                      m, n, k, &alpha, a.data, type, a.leading, a.stride, b.data,
                                      type, b.leading, b.stride, &beta, c.data, type, c.leading,
@@ -100,6 +136,7 @@ class Context {
   /// Frees what a failed start had made, so that a later use can try again.
   struct Destroy {
     void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
+    void operator()(cudaGraph_t graph) const { cudaGraphDestroy(graph); }
     void operator()(cudaMemPool_t pool) const { cudaMemPoolDestroy(pool); }
     void operator()(cublasHandle_t blas) const { cublasDestroy(blas); }
   };
@@ -112,9 +149,7 @@ class Context {
     require(cause.empty(), "CUDA cannot run: ", cause);
     check(cudaGetDevice(&gpu_), "choosing the GPU");
 
-    cudaStream_t queue = nullptr;
-    check(cudaStreamCreateWithFlags(&queue, cudaStreamNonBlocking), "creating a stream");
-    stream_.reset(queue);
+    stream_ = new_stream();
 
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
@@ -131,8 +166,20 @@ class Context {
     cublasHandle_t blas = nullptr;
     check(cublasCreate(&blas), "starting");
     blas_.reset(blas);
-    check(cublasSetStream(blas, queue), "choosing the stream");
   }
+
+  static Owned<cudaStream_t> new_stream() {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+    return Owned<cudaStream_t>(stream);
+  }
+
+  static cudaStream_t& capturing() {
+    static thread_local cudaStream_t stream = nullptr;
+    return stream;
+  }
+
+  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
 
   /// Destructors cannot throw, so the next allocation reports their failures.
   void defer(cudaError_t status) noexcept {
@@ -143,7 +190,7 @@ class Context {
   Owned<cudaStream_t> stream_;
   Owned<cudaMemPool_t> pool_;
   Owned<cublasHandle_t> blas_;
-  std::mutex blas_mutex_;
+  mutable std::mutex blas_mutex_;
   std::atomic<cudaError_t> release_status_ = cudaSuccess;
 };
 

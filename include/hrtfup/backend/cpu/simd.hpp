@@ -1,0 +1,80 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include <xsimd/xsimd.hpp>
+
+#include <hrtfup/backend/view.hpp>
+
+/// What all of the CPU's kernels do with a SIMD batch.
+namespace hrtfup::backend::cpu {
+
+template <class T>
+using Batch = xsimd::batch<T>;
+
+template <class T>
+inline constexpr Index lanes = Batch<T>::size;
+
+/// Positions `begin` to `begin + size` of a longer run.
+struct Span {
+  Index begin;
+  Index size;
+
+  [[nodiscard]] Index end() const { return begin + size; }
+
+  /// Up to `most` positions from `from` on.
+  [[nodiscard]] Span piece(Index from, Index most) const {
+    return {from, std::min(most, end() - from)};
+  }
+};
+
+constexpr Index groups_of(Index group, Index count) { return (count + group - 1) / group; }
+
+template <class V>
+[[gnu::always_inline]] inline V merge(Combine combine, V old, V value) {
+  using std::max;
+  return combine == Combine::max ? max(old, value) : old + value;
+}
+
+template <class T>
+[[gnu::always_inline]] inline void store(Combine combine, Batch<T> values, T* target) {
+  if (combine != Combine::assign) values = merge(combine, Batch<T>::load_unaligned(target), values);
+  values.store_unaligned(target);
+}
+
+/// target[i · stride] ∘= values[i].
+template <class T>
+[[gnu::noinline]] void scatter(Combine combine, const T* values, Index count, T* target,
+                               Index stride) {
+  if (combine == Combine::assign) {
+    for (Index i = 0; i < count; ++i) target[i * stride] = values[i];
+  } else {
+    for (Index i = 0; i < count; ++i) {
+      target[i * stride] = merge(combine, target[i * stride], values[i]);
+    }
+  }
+}
+
+/// Stores only the first `count` lanes.
+template <class T>
+[[gnu::always_inline]] inline void store(Combine combine, Batch<T> values, T* target, Index count) {
+  if (count >= lanes<T>) {
+    store(combine, values, target);
+  } else {
+    std::array<T, lanes<T>> buffer;
+    values.store_unaligned(buffer.data());
+    scatter(combine, buffer.data(), count, target, 1);
+  }
+}
+
+/// The sum or the maximum of all lanes.
+template <class T>
+T fold_lanes(Combine combine, Batch<T> values) {
+  if (combine != Combine::max) return xsimd::hadd(values);
+  std::array<T, lanes<T>> each;
+  values.store_unaligned(each.data());
+  return *std::max_element(each.begin(), each.end());
+}
+
+}  // namespace hrtfup::backend::cpu
