@@ -23,7 +23,8 @@ hrtfup_add_program(hrtfup_bench bench/models.cpp)
 target_include_directories(hrtfup_bench PRIVATE .)
 
 hrtfup_add_program(hrtfup_bench_denoisers bench/denoisers.cpp)
-set_target_properties(hrtfup_bench_denoisers PROPERTIES EXCLUDE_FROM_ALL ON)
+hrtfup_add_program(hrtfup_bench_library bench/library.cpp)
+set_target_properties(hrtfup_bench_denoisers hrtfup_bench_library PROPERTIES EXCLUDE_FROM_ALL ON)
 
 if(HRTFUP_CUDA)
   add_subdirectory(cuda/device)

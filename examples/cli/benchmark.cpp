@@ -188,8 +188,8 @@ void run(const BenchmarkArguments& arguments) {
     results.listeners.push_back(file.stem().string());
     concerning(file.string(), [&] { panel.add(file.string(), truth); });
   }
-  results.rounds =
-      benchmark(panel, conditions, contenders_of(arguments, panel), {seed, notice, show_progress});
+  results.rounds = benchmark(panel, conditions, contenders_of(arguments, panel),
+                             {seed, notice, show_progress, arguments.backend == "cpu"});
   notice(text("scored ", results.listeners.size(), " test listeners"));
   std::cout << (arguments.json ? results.json() : results.tables());
   if (output.empty()) return;

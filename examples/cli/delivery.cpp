@@ -4,8 +4,6 @@
 #include <hrtfup/hrtf/length.hpp>
 #include <hrtfup/io/resample.hpp>
 
-#include "console.hpp"
-
 namespace hrtfup::cli {
 
 void Delivery::add_to(Command& command) {
@@ -19,16 +17,16 @@ void Delivery::add_to(Command& command) {
                "Remove the colouring that all directions share, as most headphones expect");
 }
 
-HrirSet Delivery::apply(HrirSet set) const {
+HrirSet Delivery::apply(HrirSet set, const Notify& notify) const {
   const std::vector<Index> all = indices(set.size());
-  return apply(std::move(set), all);
+  return apply(std::move(set), all, notify);
 }
 
-HrirSet Delivery::apply(HrirSet set, const std::vector<Index>& rows) const {
+HrirSet Delivery::apply(HrirSet set, const std::vector<Index>& rows, const Notify& notify) const {
   if (diffuse_field) set = equalise_diffuse_field(std::move(set));
   if (rows != indices(set.size())) set = set.select(rows);
   if (rate_hz) set = resample(set, static_cast<double>(*rate_hz));
-  if (taps) set = with_taps(std::move(set), *taps, notice);
+  if (taps) set = with_taps(std::move(set), *taps, notify);
   return set;
 }
 

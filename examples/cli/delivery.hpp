@@ -18,10 +18,11 @@ struct Delivery {
   void add_to(Command& command);
 
   /// Without any of the options, the set comes back as it is.
-  [[nodiscard]] HrirSet apply(HrirSet set) const;
+  [[nodiscard]] HrirSet apply(HrirSet set, const Notify& notify) const;
 
   /// Only `rows`, though the diffuse field is that of the whole set.
-  [[nodiscard]] HrirSet apply(HrirSet set, const std::vector<Index>& rows) const;
+  [[nodiscard]] HrirSet apply(HrirSet set, const std::vector<Index>& rows,
+                              const Notify& notify) const;
 };
 
 }  // namespace hrtfup::cli

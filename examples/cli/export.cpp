@@ -29,7 +29,8 @@ void run(const ExportArguments& arguments) {
   const Directions speakers = hesuvi::speakers({angles[0], angles[1], angles[2]});
   const HrirSet whole = read_sofa(arguments.input, notice);
   const Audio audio = concerning(arguments.input, [&] {
-    const HrirSet set = arguments.delivery.apply(whole, rows_to_play(whole, speakers, notice));
+    const HrirSet set =
+        arguments.delivery.apply(whole, rows_to_play(whole, speakers, notice), notice);
     return Audio{set.rate_hz, hesuvi::channels(set, arguments.headroom_db)};
   });
   write_wav(arguments.output.path, audio, SampleFormat::float32);

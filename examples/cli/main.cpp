@@ -9,6 +9,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "heap.hpp"
 #include "paths.hpp"
 
 namespace hrtfup::cli {
@@ -113,6 +114,7 @@ int dispatch(int count, char** arguments) {
 
 int main(int count, char** arguments) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails a write, which is reported
+  hrtfup::cli::speed_up_heap();
   try {
     return hrtfup::cli::dispatch(count, arguments);
   } catch (const std::bad_alloc&) {

@@ -1,4 +1,5 @@
 #include <memory>
+#include <mutex>
 
 #include <hrtfup/baselines.hpp>
 #include <hrtfup/io.hpp>
@@ -85,11 +86,39 @@ std::string uncertainty_table(const Upsampled& dense) {
   return table;
 }
 
+/// A file that fails stops no other. Each file's messages stay together.
+void run_all(const std::vector<UpsampleJob>& jobs,
+             const std::function<void(const UpsampleJob&, const Notify&)>& run_job,
+             bool side_by_side) {
+  std::mutex console;
+  Index failures = 0;
+  const auto attempt = [&](Index each) {
+    std::vector<std::string> notices;
+    std::string fault;
+    try {
+      run_job(jobs[each], [&](const std::string& message) { notices.push_back(message); });
+    } catch (const Error& error) {
+      fault = error.what();
+    }
+    const std::scoped_lock lock(console);
+    std::ranges::for_each(notices, notice);
+    if (fault.empty()) return;
+    report_error(fault);
+    ++failures;
+  };
+  if (side_by_side) {
+    parallel_jobs(std::ssize(jobs), attempt);
+  } else {
+    std::ranges::for_each(indices(std::ssize(jobs)), attempt);
+  }
+  require(failures == 0, failures, " of ", jobs.size(), " files failed; the others were written");
+}
+
 void run(const UpsampleArguments& arguments) {
   const Path model_path = find_model(arguments.model.empty() ? "default" : arguments.model);
   const Method method = chosen_method(arguments, model_path);
   const Directions targets = find_directions(arguments.grid, grids());
-  const auto run_job = [&](const UpsampleJob& job) {
+  const auto run_job = [&](const UpsampleJob& job, const Notify& notify) {
     const std::vector<Path> inputs{job.input, arguments.grid, model_path};
     const bool wants_table = !job.uncertainty.path.empty();
     job.output.check(inputs);
@@ -101,28 +130,22 @@ void run(const UpsampleArguments& arguments) {
       require(resolved(job.uncertainty) != resolved(job.output), job.output.path,
               ": -o and --uncertainty need different names");
     }
-    HrirSet sparse = read_sofa(job.input, notice);
+    HrirSet sparse = read_sofa(job.input, notify);
     if (arguments.mirror) sparse.directions = mirrored(sparse.directions);
     Upsampled dense =
-        concerning(job.input.string(), [&] { return method(sparse, targets, notice); });
+        concerning(job.input.string(), [&] { return method(sparse, targets, notify); });
     const std::string table = wants_table ? uncertainty_table(dense) : "";
-    write_sofa(job.output.path, arguments.delivery.apply(std::move(dense.responses)));
+    write_sofa(job.output.path, arguments.delivery.apply(std::move(dense.responses), notify));
     if (wants_table) write_text(job.uncertainty.path, table);
-    notice(text("wrote ", job.output.path, ": ", targets.size(), " directions"));
+    notify(text("wrote ", job.output.path, ": ", targets.size(), " directions"));
   };
 
   const std::vector<UpsampleJob> jobs = jobs_of(arguments);
-  Index failures = 0;
-  for (const UpsampleJob& job : jobs) {
-    try {
-      run_job(job);
-    } catch (const Error& error) {
-      if (jobs.size() == 1) throw;
-      report_error(error.what());
-      ++failures;
-    }
+  if (jobs.size() == 1) {
+    run_job(jobs.front(), notice);
+  } else {
+    run_all(jobs, run_job, arguments.backend == "cpu");
   }
-  require(failures == 0, failures, " of ", jobs.size(), " files failed; the others were written");
 }
 
 }  // namespace

@@ -2,33 +2,21 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <functional>
 #include <vector>
 
 #include <xsimd/xsimd.hpp>
 
-#include <hrtfup/base/parallel.hpp>
+#include "serve.hpp"
 
 /// The limits of this machine, for this build's vector instructions and thread count.
 namespace hrtfup::bench {
 
 using Lanes = xsimd::batch<float>;
 
-template <class Action>
-double seconds_of(const Action& action) {
-  const auto start = std::chrono::steady_clock::now();
-  action();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 /// The least time of several in which all threads share `items`.
 inline double least_seconds(Index items, const std::function<void(Chunk)>& body) {
-  double least = 1e9;
-  for (int run = 0; run < 10; ++run) {
-    least = std::min(least, seconds_of([&] { parallel_chunks(items, body); }));
-  }
-  return least;
+  return std::ranges::min(time_runs([&] { parallel_chunks(items, body); }, 10));
 }
 
 /// Keeps the compiler from dropping the work behind `sums`.

@@ -7,10 +7,7 @@
 
 #include "machine.hpp"
 #include "model_cases.hpp"
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
+#include "serve.hpp"
 
 namespace hrtfup::bench {
 namespace {
@@ -23,46 +20,25 @@ CASE is hrtfformer|aegan|dunet compact|paper train|infer)";
 
 using Backend = backend::Cpu;
 
-void answer(const Json& reply) { std::cout << reply.dump() << '\n' << std::flush; }
-
-std::vector<double> time_runs(const Case& one, int runs) {
-  std::vector<double> seconds(runs);
-  for (double& each : seconds) each = seconds_of(one.run);
-  return seconds;
-}
-
 void print_median(const Case& one, int runs) {
   require(runs > 0, usage);
   [[maybe_unused]] const Backend::Workspace workspace;
   one.run();
   const float first_result = one.result().front();
-  auto seconds = time_runs(one, runs);
+  auto seconds = time_runs(one.run, runs);
   std::ranges::sort(seconds);
   std::cout << "median " << 1e3 * seconds[runs / 2] << " ms, least " << 1e3 * seconds.front()
             << " ms, threads " << thread_count() << ", first result " << first_result << '\n';
 }
 
-/// The requests are those of harness/sides.py.
-void serve(const Case& one, const Path& path) {
+void serve_case(const Case& one, const Path& path) {
   if (!path.empty()) {
     ModelFile file("bench");
     one.store(file);
     file.arrays.write(path);
   }
-#ifdef __GLIBC__
-  malloc_trim(0);  // what the set-up freed must not count as in use
-#endif
   [[maybe_unused]] const Backend::Workspace workspace;
-  answer("ready");
-  for (std::string line; std::getline(std::cin, line);) {
-    const Json request = Json::parse(line);
-    if (request == "result") {
-      answer(one.result());
-    } else {
-      set_thread_count(request.at("threads"));
-      answer(time_runs(one, request.at("runs")));
-    }
-  }
+  serve(one.run, one.result);
 }
 
 void run(const std::vector<std::string>& words) {
@@ -82,7 +58,7 @@ void run(const std::vector<std::string>& words) {
                         words[2] == "train"};
   use_case<Backend>(request, [&](const Case& one) {
     if (words[3] == "serve") {
-      serve(one, words.size() > 4 ? words[4] : "");
+      serve_case(one, words.size() > 4 ? words[4] : "");
     } else {
       print_median(one, std::stoi(words[3]));
     }

@@ -66,6 +66,24 @@ def test_a_bad_file_does_not_stop_a_folder(hrtfup, few):
     assert sorted(path.name for path in (hrtfup.folder / "out").iterdir()) == ["a.sofa", "c.sofa"]
 
 
+def test_threads_that_share_out_a_folder_give_each_file_its_own_result(hrtfup, few):
+    folder = hrtfup.folder / "in"
+    folder.mkdir()
+    for number in range(8):
+        given = Sofa.read(hrtfup.folder / few)
+        given.responses *= 2**number
+        given.write(folder / f"{number}.sofa")
+    (folder / "8.sofa").write_text("no HRTF")
+    options = ["--grid", "10deg", "--rate", 48000, "--threads", 2]
+    result = hrtfup.attempt("upsample", "in", "-o", "out", *options)
+    assert "1 of 9 files failed" in result.stderr
+    hrtfup("upsample", few, "-o", "alone.sofa", *options)
+    alone = Sofa.read(hrtfup.folder / "alone.sofa").responses
+    for number in range(8):
+        responses = Sofa.read(hrtfup.folder / "out" / f"{number}.sofa").responses
+        np.testing.assert_allclose(responses / 2**number, alone, atol=1e-3 * abs(alone).max())
+
+
 def test_a_plan_is_a_layout(hrtfup, kemar):
     assert "ear height" in hrtfup("plan", 4, "--elevation", "-30:60", "-o", "plan.csv").stdout
     hrtfup("sparsify", kemar, "-o", "few.sofa", "--layout", "plan.csv")

@@ -8,6 +8,14 @@
 namespace hrtfup::test {
 namespace {
 
+TEST_CASE("normals drawn together are those drawn one by one") {
+  Random together(1);
+  Random singly(1);
+  for (const double value : hrtfup::detail::many_normals(101, together))
+    CHECK(std::abs(value - singly.normal()) < 1e-12);
+  CHECK(together.uniform() == singly.uniform());
+}
+
 TEST_CASE("polar errors count as Middlebrooks defined them") {
   PolarErrors errors;
   const auto add = [&](const Direction& source, const Direction& response) {

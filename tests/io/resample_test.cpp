@@ -56,6 +56,15 @@ TEST_CASE("resampling keeps the gain of a response that starts at its first tap"
   CHECK(largest_change_db(set, resample(set, 96'000)) < 0.3);
 }
 
+TEST_CASE("a large set is resampled as each of its directions would be alone") {
+  const HrirSet set = made_up_listener(1, even_grid(200));
+  for (const double rate_hz : {32'000, 48'000}) {
+    const MatrixD alone = resample(set.select({7}), rate_hz).ears[right_ear];
+    const MatrixD among = resample(set, rate_hz).select({7}).ears[right_ear];
+    CHECK(largest_gap(alone, among) < 1e-6 * alone.cwiseAbs().maxCoeff());
+  }
+}
+
 TEST_CASE("resampling to the same rate changes nothing, and past the limits is refused") {
   HrirSet set = made_up_listener(1, layout("lap3"));
   CHECK(largest_gap(resample(set, set.rate_hz).ears[left_ear], set.ears[left_ear]) == 0);

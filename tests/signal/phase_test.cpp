@@ -1,3 +1,4 @@
+#include <hrtfup/core/random.hpp>
 #include <hrtfup/signal/itd.hpp>
 #include <hrtfup/signal/phase.hpp>
 
@@ -5,6 +6,27 @@
 
 namespace hrtfup::test {
 namespace {
+
+TEST_CASE("the FFT is the sum that defines it, at every kind of length") {
+  Random random(1);
+  for (const Index length : {4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 120, 127}) {
+    CAPTURE(length);
+    const Signal signal = Signal::NullaryExpr(length, [&] { return random.normal(); });
+    Fft fft(length);
+    const Spectrum spectrum = fft.forward(signal);
+    double largest = 0;
+    for (Index bin = 0; bin < fft.bins(); ++bin) {
+      std::complex<double> sum = 0;
+      for (Index n = 0; n < length; ++n) {
+        const double turns = static_cast<double>(bin * n % length) / static_cast<double>(length);
+        sum += signal[n] * std::polar(1.0, -2 * std::numbers::pi * turns);
+      }
+      largest = std::max(largest, std::abs(spectrum[bin] - sum));
+    }
+    CHECK(largest < 1e-11);
+    CHECK(largest_gap(fft.inverse(spectrum), signal) < 1e-12);
+  }
+}
 
 TEST_CASE("minimum phase moves a zero inside the circle, at even, odd and prime lengths") {
   for (const Index length : {128, 125, 127}) {

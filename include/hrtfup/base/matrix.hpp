@@ -37,6 +37,23 @@ Matrix<To> convert(const Matrix<From>& matrix) {
   return matrix.template cast<To>();
 }
 
+/// Where the largest of some values first stands. Eigen's `maxCoeff(&index)` is not vectorised.
+template <class Scalar>
+Index position_of_max(std::span<Scalar> values) {
+  constexpr Index block = 128;
+  Index first = 0;
+  auto top = values.front();
+  for (Index start = 0; start < std::ssize(values); start += block) {
+    const auto own = Eigen::Array<decltype(top), Eigen::Dynamic, 1>::Map(
+                         &values[start], std::min(block, std::ssize(values) - start))
+                         .maxCoeff();
+    if (own <= top) continue;
+    first = start;
+    top = own;
+  }
+  return std::find(values.begin() + first, values.end() - 1, top) - values.begin();
+}
+
 /// The upper median of a vector that is not empty.
 inline double median(Eigen::VectorXd values) {
   double* const middle = values.data() + values.size() / 2;

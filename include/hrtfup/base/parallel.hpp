@@ -80,4 +80,15 @@ void parallel_for(Index items, const Body& body) {
   });
 }
 
+/// For large items that have parallel loops inside. With enough of them, each thread takes whole
+/// items, which shares out their serial parts too; otherwise all threads work on each in turn.
+template <class Body>
+void parallel_jobs(Index items, const Body& body) {
+  if (items >= 4 * thread_count()) {
+    parallel_for(items, body);
+  } else {
+    for (Index item = 0; item < items; ++item) body(item);
+  }
+}
+
 }  // namespace hrtfup

@@ -51,6 +51,8 @@ struct BenchmarkOptions {
   std::uint64_t seed = 1;
   Notify notify = {};
   std::function<void(double done, const std::string& label)> progress = {};
+  /// Whether several threads may call a contender at once, each for a listener. That is faster.
+  bool shares_contenders = false;
 };
 
 namespace detail {
@@ -72,13 +74,19 @@ inline std::vector<HrirSet> inputs_for(const TestPanel& panel, const Condition& 
 }
 
 inline Outcome outcome_of(const Contender& contender, const TestPanel& panel,
-                          const std::vector<HrirSet>& inputs) {
-  Outcome outcome{contender.name, {}};
-  for (const TestPanel::Member& member : panel.members()) {
-    const HrirSet& input = contender.is_yardstick ? member.truth : inputs[outcome.marks.size()];
-    outcome.marks.push_back(concerning(contender.name + " on " + member.name, [&] {
+                          const std::vector<HrirSet>& inputs, const BenchmarkOptions& options) {
+  Outcome outcome{contender.name, std::vector<Marks>(inputs.size())};
+  const auto mark = [&](Index each) {
+    const TestPanel::Member& member = panel.members()[each];
+    const HrirSet& input = contender.is_yardstick ? member.truth : inputs[each];
+    outcome.marks[each] = concerning(contender.name + " on " + member.name, [&] {
       return panel.mark(member, contender.upsample(input, member.truth.directions));
-    }));
+    });
+  };
+  if (options.shares_contenders) {
+    parallel_jobs(std::ssize(inputs), mark);
+  } else {
+    std::ranges::for_each(indices(std::ssize(inputs)), mark);
   }
   return outcome;
 }
@@ -110,8 +118,9 @@ inline std::vector<Round> benchmark(const TestPanel& panel,
                          condition.description() + ": " + contender.name);
       }
       if (!contender.is_yardstick || !latest[each]) {
-        latest[each] = concerning(condition.description(),
-                                  [&] { return detail::outcome_of(contender, panel, inputs); });
+        latest[each] = concerning(condition.description(), [&] {
+          return detail::outcome_of(contender, panel, inputs, options);
+        });
       }
       round.outcomes.push_back(*latest[each]);
     }

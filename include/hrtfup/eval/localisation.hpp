@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include <xsimd/xsimd.hpp>
+
 #include <hrtfup/core/random.hpp>
 #include <hrtfup/eval/auditory_features.hpp>
 #include <hrtfup/eval/polar_errors.hpp>
@@ -41,6 +43,27 @@ inline Eigen::Vector3d scattered(const Direction& aim, double deviation_deg, Ran
   const Eigen::Vector3d up = Direction{aim.azimuth_deg, aim.elevation_deg + 90}.vector();
   return along * aim.vector() + across * (std::cos(bearing) * left + std::sin(bearing) * up);
 }
+
+namespace detail {
+
+/// What as many calls of `random.normal()` give, but for rounding, in a third of the time.
+inline Eigen::ArrayXd many_normals(Index count, Random& random) {
+  using Lanes = xsimd::batch<double>;
+  constexpr Index lanes = Lanes::size;
+  Eigen::ArrayXd values = Eigen::ArrayXd::Ones(count + lanes);
+  Eigen::ArrayXd angles = values;
+  for (Index i = 0; i < count; ++i) {
+    values[i] = 1 - random.uniform();
+    angles[i] = random.uniform(0, 2 * std::numbers::pi);
+  }
+  for (Index i = 0; i < count; i += lanes) {
+    const Lanes radius = xsimd::sqrt(-2.0 * xsimd::log(Lanes::load_unaligned(&values[i])));
+    (radius * xsimd::cos(Lanes::load_unaligned(&angles[i]))).store_unaligned(&values[i]);
+  }
+  return values.head(count);
+}
+
+}  // namespace detail
 
 /// A listener who has learnt their own HRTF, and points to where sounds seem to come from.
 class VirtualListener {
@@ -102,16 +125,16 @@ class VirtualListener {
   [[nodiscard]] std::vector<Eigen::Vector3d> responses(const MatrixD& features, Index row) const {
     Random random(options_.seed, row);
     MatrixF sensed(options_.repetitions, features.cols());
+    const Eigen::ArrayXd noise = detail::many_normals(sensed.size(), random);
     for (Index trial = 0; trial < sensed.rows(); ++trial) {
       for (Index i = 0; i < sensed.cols(); ++i)
-        sensed(trial, i) = static_cast<float>(features(row, i) + random.normal());
+        sensed(trial, i) = static_cast<float>(features(row, i) + noise[trial * sensed.cols() + i]);
     }
     MatrixF log_posteriors = product(sensed, templates_);
     std::vector<Eigen::Vector3d> pointed;
     for (Index trial = 0; trial < sensed.rows(); ++trial) {
-      const float top = (log_posteriors.row(trial) += log_priors_).maxCoeff();
-      const float* const first = &log_posteriors(trial, 0);
-      const Index best = std::find(first, first + log_priors_.size() - 1, top) - first;
+      auto of_trial = log_posteriors.row(trial);
+      const Index best = position_of_max(elements(of_trial += log_priors_));
       pointed.push_back(scattered(candidates_[best], options_.motor_deg, random));
     }
     return pointed;

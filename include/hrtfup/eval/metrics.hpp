@@ -117,8 +117,7 @@ struct MatchedSets {
 };
 
 /// Keeps each direction of `truth` that `estimate` has.
-inline MatchedSets match_sets(HrirSet truth, HrirSet estimate,
-                              const Notify& notify = {}) {
+inline MatchedSets match_sets(HrirSet truth, HrirSet estimate, const Notify& notify = {}) {
   concerning("the truth", [&] { check_form(truth); });
   concerning("the estimate", [&] { check_form(estimate); });
   require(truth.rate_hz == estimate.rate_hz, "the sample rates differ: ", truth.rate_hz, " and ",

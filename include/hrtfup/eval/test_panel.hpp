@@ -60,8 +60,8 @@ class TestPanel {
     }
   }
 
-  [[nodiscard]] Marks mark(const Member& member, const HrirSet& estimate) const {
-    const MatchedSets sets = match_sets(member.truth, estimate);
+  [[nodiscard]] Marks mark(const Member& member, HrirSet estimate) const {
+    const MatchedSets sets = match_sets(member.truth, std::move(estimate));
     require(sets.truth.size() == member.truth.size() && sets.truth.taps() == member.truth.taps(),
             "the estimate must have the listener's directions and length");
     const Cues cues = Cues::of(sets.estimate);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <iterator>
+#include <string>
 #include <vector>
 
 #include <hrtfup/hrtf/database.hpp>
@@ -31,6 +33,30 @@ inline std::vector<Path> sofa_files_among(const std::vector<Path>& paths) {
   return files;
 }
 
+namespace detail {
+
+inline std::vector<Listener> read_listeners(const std::vector<Path>& files, const Notify& notify) {
+  std::vector<Listener> listeners(files.size());
+  std::vector<std::string> faults(files.size());
+  parallel_jobs(std::ssize(files), [&](Index each) {
+    const Path& file = files[each];
+    try {
+      const HrirSet set = read_sofa(file);
+      listeners[each] =
+          concerning(file.string(), [&] { return Listener::from(file.filename().string(), set); });
+    } catch (const Error& error) {
+      faults[each] = error.what();
+    }
+  });
+  for (const std::string& fault : faults) {
+    if (!fault.empty()) tell(notify, "leaving out ", fault);
+  }
+  std::erase_if(listeners, [](const Listener& listener) { return listener.name.empty(); });
+  return listeners;
+}
+
+}  // namespace detail
+
 /// One database for each folder that `paths` names, or names files in. A file that cannot be
 /// learnt from is named and left out.
 inline std::vector<Database> read_databases(const std::vector<Path>& paths,
@@ -47,15 +73,8 @@ inline std::vector<Database> read_databases(const std::vector<Path>& paths,
       folders.push_back(folder);
       databases.push_back({folder.filename().string(), {}});
     }
-    for (const Path& file : sofa_files_among({path})) {
-      try {
-        const HrirSet set = read_sofa(file);
-        databases[number].listeners.push_back(concerning(
-            file.string(), [&] { return Listener::from(file.filename().string(), set); }));
-      } catch (const Error& error) {
-        tell(notify, "leaving out ", error.what());
-      }
-    }
+    std::ranges::move(detail::read_listeners(sofa_files_among({path}), notify),
+                      std::back_inserter(databases[number].listeners));
   }
   std::erase_if(databases, [](const Database& database) { return database.listeners.empty(); });
   return databases;

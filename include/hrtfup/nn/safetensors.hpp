@@ -169,7 +169,8 @@ class Safetensors {
         const auto extents = entry.at("shape").get<std::vector<Index>>();
         const auto [begin, end] = entry.at("data_offsets").get<std::array<Index, 2>>();
         check(begin >= 0 && begin <= end && std::cmp_less_equal(end, payload), "it is cut short");
-        const Array array{entry.at("dtype").get<std::string>(), Shape(extents),
+        const Array array{entry.at("dtype").get<std::string>(),
+                          Shape(extents),
                           {start.subspan(8 + length + begin, end - begin), whole.owner}};
         check(std::cmp_equal(byte_count(array.type, array.shape), end - begin), item.key(),
               " does not fill its shape");

@@ -56,6 +56,7 @@ class Gammatone {
     for (Index n = 0; n < length; ++n) {
       Lanes x = n < std::ssize(signals) ? signals[n] : Lanes::Zero();
       Lanes y = Lanes::Zero();
+#pragma GCC unroll 4
       for (int stage = 0; stage < order; ++stage) {
         x += pole_.real() * real[stage] - pole_.imag() * imaginary[stage];
         y += pole_.real() * imaginary[stage] + pole_.imag() * real[stage];

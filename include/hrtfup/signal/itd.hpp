@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -84,9 +83,8 @@ class ItdEstimator {
     cross *= padded_fft_.forward(envelope(low[0])).conjugate();
     const Signal correlation = padded_fft_.inverse(cross);
     const Index length = correlation.size();
-    const double top = correlation.maxCoeff();
-    const double* const first = correlation.data();
-    const Index peak = std::find(first, first + length - 1, top) - first;
+    const Index peak = position_of_max(elements(correlation));
+    const double top = correlation[peak];
     const double before = correlation[(peak + length - 1) % length];
     const double after = correlation[(peak + 1) % length];
     const double curvature = before - 2 * top + after;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <hrtfup/base/error.hpp>
+#include <hrtfup/base/parallel.hpp>
 #include <hrtfup/core/algebra.hpp>
 #include <hrtfup/sphere/direction.hpp>
 
@@ -17,8 +18,15 @@ constexpr Index harmonic_count(Index order) { return (order + 1) * (order + 1); 
 /// on normalised Legendre functions, so no factorial overflows at high orders.
 inline MatrixD harmonics(const Directions& directions, Index order) {
   require(order >= 0, "spherical harmonics: the order ", order, " is negative");
+  MatrixD ratios(order + 1, order + 2);  // by m, then l
+  for (Index m = 0; m <= order; ++m) {
+    for (Index l = m; l <= order + 1; ++l) {
+      ratios(m, l) =
+          std::sqrt(static_cast<double>(l * l - m * m) / static_cast<double>(4 * l * l - 1));
+    }
+  }
   MatrixD basis(directions.size(), harmonic_count(order));
-  for (Index row = 0; row < basis.rows(); ++row) {
+  parallel_for(basis.rows(), [&](Index row) {
     const double azimuth = radians(directions[row].azimuth_deg);
     const double height = std::sin(radians(directions[row].elevation_deg));
     const double width = std::cos(radians(directions[row].elevation_deg));
@@ -33,12 +41,11 @@ inline MatrixD harmonics(const Directions& directions, Index order) {
       for (Index degree = index; degree <= order; ++degree) {
         basis(row, degree * degree + degree - index) = legendre * sine;
         basis(row, degree * degree + degree + index) = legendre * cosine;
-        const auto ratio = [&](double l) { return std::sqrt((l * l - m * m) / (4 * l * l - 1)); };
-        const auto l = static_cast<double>(degree);
-        below = std::exchange(legendre, (height * legendre - ratio(l) * below) / ratio(l + 1));
+        below = std::exchange(legendre, (height * legendre - ratios(index, degree) * below) /
+                                            ratios(index, degree + 1));
       }
     }
-  }
+  });
   return basis;
 }
 

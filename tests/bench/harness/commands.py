@@ -70,6 +70,7 @@ CASES = {
     "upsample-12000-16000": Case("upsample 12000.sofa --grid 16000.csv -o out/a.sofa"),
     "upsample-100-files": Case("upsample sparse-100 --grid sonicom -o out/folder"),
     "upsample-1gb-model": Case("upsample 19.sofa --model paper.safetensors -o out/a.sofa"),
+    "upsample-to-48khz": Case("upsample 19.sofa --rate 48000 -o out/a.sofa"),
     "upsample-mca-100-2522": Case("upsample 100.sofa --method mca -o out/a.sofa"),
     "upsample-sh-19-793": classical("19.sofa", "793.sofa"),
     "upsample-sh-793-16000": classical("793.sofa", "16000.csv"),
@@ -173,6 +174,11 @@ def measure(setting: Setting, name: str, peers: Collection[str]) -> Outcome:
             worker.run(1)  # any just-in-time compilation happens here
             ours.run(1)
             check_agreement(setting, case.peer, ours, worker.ask("result"))
+            library = [setting.build / "hrtfup_bench_library", *case.peer_command.split()]
+            sides["hrtfup library"] = ours_too = stack.enter_context(
+                Worker(setting, library, folder)
+            )
+            ours_too.run(1)
             if case.peer != "bayesian-listener":
                 sides[f"{case.peer} script"] = Process(setting, [*words, "once"], folder)
-        return Outcome(name, alternate(sides, setting.rounds, seconds=3))
+        return Outcome(name, alternate(sides, setting.rounds, least=1, seconds=3))

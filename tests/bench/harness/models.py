@@ -104,13 +104,13 @@ def measure(setting: Setting, name: str, peers: Collection[str]) -> Outcome:
         sides: dict[str, Side] = dict(recorded)
         if "one-thread" in peers:
             sides["one-thread"] = OneThread(workers["hrtfup"])
-        outcome = Outcome(name, alternate(sides, setting.rounds))
+        outcome = Outcome(name, alternate(sides, setting.rounds, least=3, seconds=10))
         if "pytorch" in workers:
             outcome.gflop = 1e-9 * workers["pytorch"].ask("flop")
     if "avx2" in peers:  # after the others, which may fill the memory
         with Worker(setting, [setting.cache / "avx2" / "hrtfup_bench", *ours]) as worker:
             alone = warmed_up({"avx2": worker}, name)
-            outcome.timings |= alternate(alone, setting.rounds)
+            outcome.timings |= alternate(alone, setting.rounds, least=3, seconds=10)
             recorded |= alone
     for peer, side in recorded.items():
         if peer != "hrtfup":

@@ -60,7 +60,7 @@ class Setting:
     threads: int
     cache: Path = ROOT / "build" / "bench"
     python: Path = ROOT / "build" / "venv" / "bin" / "python"
-    rounds: int = 7  # At most. Slow cases stop at three.
+    rounds: int = 7  # At most. Slow cases stop sooner.
 
     def environment(self) -> dict[str, str]:
         counts = ["OMP", "MKL", "OPENBLAS", "NUMBA"]
@@ -151,12 +151,14 @@ def take_turn(side: Side, timing: Timing) -> None:
     timing.seconds += seconds
 
 
-def alternate(sides: Mapping[str, Side], rounds: int, seconds: float = 10) -> dict[str, Timing]:
-    """Rounds in which each side takes a turn. After three, `seconds` end them early."""
+def alternate(
+    sides: Mapping[str, Side], rounds: int, least: int, seconds: float
+) -> dict[str, Timing]:
+    """Rounds in which each side takes a turn. After the `least`, `seconds` end them early."""
     timings = {name: Timing() for name in sides}
     start = time.monotonic()
     for done in range(rounds):
-        if done >= 3 and time.monotonic() - start > seconds:
+        if done >= least and time.monotonic() - start > seconds:
             break
         for name, side in sides.items():
             take_turn(side, timings[name])

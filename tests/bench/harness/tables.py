@@ -13,6 +13,8 @@ TITLES = {
     "avx2": "AVX2 build",
 }
 
+LIBRARY = "hrtfup library"
+
 Column = Callable[[Outcome], str]
 
 
@@ -84,18 +86,25 @@ def command_tables(outcomes: Sequence[Outcome]) -> str:
     def peer_of(outcome: Outcome) -> str:
         return list(outcome.timings)[1]
 
-    ours = {"hrtfup": of_side("hrtfup", milliseconds)}
+    def imported(outcome: Outcome) -> str:
+        theirs = outcome.timings[peer_of(outcome)]
+        ratios = (theirs.median / outcome.timings[side].median for side in ("hrtfup", LIBRARY))
+        return f"{milliseconds(theirs)} ({'×; '.join(map(three_digits, ratios))}×)"
+
+    ours = {"Command": of_side("hrtfup", milliseconds)}
     beside_peer: dict[str, Column] = {
+        "Library": of_side(LIBRARY, milliseconds),
         "Peer": peer_of,
-        "Already imported": lambda each: beside_ours(peer_of(each))(each),
         "As a script": lambda each: beside_ours(f"{peer_of(each)} script")(each),
+        "Already imported": imported,
     }
     return table(
         "Whole runs of the command in milliseconds, start-up and files included:",
         outcomes,
         ours | {"Peak MB": peak_mb("hrtfup")},
     ) + table(
-        "The same beside Python packages:",
+        "Beside Python packages, from file to result. The library, like an imported package, runs "
+        "in a process that is already up. Multiples are of the command, then of the library:",
         [each for each in outcomes if len(each.timings) > 1],
         ours | beside_peer,
     )
