@@ -9,8 +9,11 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "heap.hpp"
 #include "paths.hpp"
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace hrtfup::cli {
 
@@ -114,7 +117,12 @@ int dispatch(int count, char** arguments) {
 
 int main(int count, char** arguments) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails a write, which is reported
-  hrtfup::cli::speed_up_heap();
+#ifdef __GLIBC__
+  // Freed memory stays for reuse, since fresh pages cost more than most of the work that fills
+  // them.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+#endif
   try {
     return hrtfup::cli::dispatch(count, arguments);
   } catch (const std::bad_alloc&) {

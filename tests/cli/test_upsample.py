@@ -2,7 +2,9 @@ import csv
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
+from sofa_files import Sofa
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ TEST_CASE("a manifest is read as people save it") {
 }
 
 TEST_CASE("a manifest finds a file however its accents are encoded") {
-  const TemporaryFolder folder;
+  const Scratch folder;
   const Path apart = folder / "Zoe\u0308.wav";
   const Path joined = folder / "\u017Dena.wav";
   write_text(apart, "");
