@@ -82,28 +82,33 @@ TEST_CASE_TEMPLATE("a backend maps to several outputs", Tested, HRTFUP_FAST_BACK
 TEST_CASE_TEMPLATE("a backend convolves with any window, forwards and backwards", Tested,
                    HRTFUP_FAST_BACKENDS) {
   for (const auto& [trials, limits] :
-       {std::pair{60, Axes{3, 40, 40, 40}}, {2, {2, 3, 200, 700}}, {2, {2, 200, 140, 20}}}) {
-    check_exact<Tested>(
-        trials, [trials = trials, limits = limits]<class B>(OperandMaker<B>& maker) {
-          auto [batch, length, in, out] = trials > 2 ? maker.extent_up_to(limits) : limits;
-          if (maker.random().chance(0.5)) out = (out + 15) / 16 * 16;
-          const Window window{trials > 2 ? maker.length_up_to(4) : 4, maker.length_up_to(3),
-                              maker.random().below(2), maker.length_up_to(2)};
-          const auto leaf = [&](const Shape& shape) {
-            return maker.dense(shape.axes()).memory.reshaped(shape).track_gradient();
-          };
-          const auto x = leaf({batch, length + window.reach() + 3, in});
-          const auto there = leaf({window.kernel, in, out});
-          const auto back = leaf({in, window.kernel, out});
-          std::vector<Tensor<float, B>> all{convolve(x, there, window),
-                                            convolve_transposed(x, back, window)};
-          for (const auto& y : all) {
-            backward(dot_along(-1, y.reshaped({y.size()}), leaf({y.size()}).detached()));
-          }
-          all.insert(all.end(), {x.gradient(), there.gradient(), back.gradient()});
-          for (auto& each : all) each = each.reshaped({each.size()});
-          return concatenate(all, -1);
-        });
+       {std::pair{60, Axes{3, 40, 40, 40}}, {2, {2, 2, 200, 600}}, {2, {2, 70, 140, 33}}}) {
+    check_exact<Tested>(trials, [trials = trials,
+                                 limits = limits]<class B>(OperandMaker<B>& maker) {
+      const bool halves_overlap = maker.trial() % 2 == 0;
+      auto [batch, length, in, out] = trials > 2 ? maker.extent_up_to(limits) : limits;
+      if (maker.random().chance(0.5)) out = (out + 15) / 16 * 16;
+      // Every other window is twice its stride, which the CPU multiplies in pairs.
+      const Index stride = maker.length_up_to(3);
+      const Window window = halves_overlap ? Window{2 * stride, stride, maker.random().below(2)}
+                                           : Window{maker.length_up_to(4), stride,
+                                                    maker.random().below(2), maker.length_up_to(2)};
+      const auto leaf = [&](const Shape& shape) {
+        return maker.dense(shape.axes()).memory.reshaped(shape).track_gradient();
+      };
+      const auto x =
+          leaf({batch, window.transposed_length(2 * length + 2) + (halves_overlap ? 0 : 1), in});
+      const auto there = leaf({window.kernel, in, out});
+      const auto back = leaf({in, window.kernel, out});
+      std::vector<Tensor<float, B>> all{convolve(x, there, window),
+                                        convolve_transposed(x, back, window)};
+      for (const auto& y : all) {
+        backward(dot_along(-1, y.reshaped({y.size()}), leaf({y.size()}).detached()));
+      }
+      all.insert(all.end(), {x.gradient(), there.gradient(), back.gradient()});
+      for (auto& each : all) each = each.reshaped({each.size()});
+      return concatenate(all, -1);
+    });
   }
 }
 

@@ -26,7 +26,7 @@ struct Operand {
 template <class B>
 class OperandMaker {
  public:
-  explicit OperandMaker(int seed) : random_(seed) {}
+  explicit OperandMaker(int seed) : trial_(seed), random_(seed) {}
 
   Operand<B> dense(const Axes& extent) {
     const Shape shape(extent);
@@ -72,11 +72,13 @@ class OperandMaker {
     return extent;
   }
 
+  [[nodiscard]] int trial() const { return trial_; }
   Random& random() { return random_; }
 
  private:
   int any_axis() { return static_cast<int>(random_.below(4)); }
 
+  int trial_;
   Random random_;
 };
 

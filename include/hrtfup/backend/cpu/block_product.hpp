@@ -4,227 +4,201 @@
 #include <array>
 #include <memory>
 
-#include <hrtfup/backend/cpu/pack.hpp>
+#include <hrtfup/backend/cpu/right_block.hpp>
 
-/// One thread's part of a matrix product. A block of the right operand is packed into the L2
-/// cache, slabs of the left operand pass over it, and each tile of the result stays in registers.
 namespace hrtfup::backend::cpu {
 
-/// A tile fills 24 registers where there are 32, and else 12 of 16.
-inline constexpr Index tile_rows = sizeof(Batch<float>) >= 64 || XSIMD_WITH_NEON64 ? 8 : 4;
-inline constexpr Index tile_batches = 3;
-
+/// One thread's part of a matrix product. A block of the right operand stays in the L2 cache while
+/// slabs of the left operand pass over it.
 template <class T>
 class BlockProduct {
  public:
   /// The part of `c` in these rows and columns ∘= the terms of a·b within `depth`.
   static void run(Combine combine, const Unfolded<T>& c, const Unfolded<T>& a, const Unfolded<T>& b,
                   Span rows, Span columns, Span depth) {
-    static thread_local const auto own = std::make_unique<BlockProduct>();
-    const bool few = rows.size <= few_rows;
-    const Index size = few ? block_size / 2 : block_size;
-    const bool streams = few && !b.by_columns() && depth.size * columns.size > size;
-    const Index deepest = even_share(
-        depth.size, streams ? std::clamp(4 * rows.size, lanes<T>, block_depth / 4) : block_depth);
-    const Index widest = even_share(columns.size, size / deepest / lanes<T> * lanes<T>);
-    Block block{depth.piece(depth.begin, deepest), columns.piece(columns.begin, widest)};
-    for (; block.columns.size > 0; block = own->next_) {
-      own->now_ = block;
-      own->next_ = block.depth.end() < depth.end()
-                       ? Block{depth.piece(block.depth.end(), deepest), block.columns}
-                       : Block{depth.piece(depth.begin, deepest),
-                               columns.piece(block.columns.end(), widest)};
-      own->combine_ = block.depth.begin == depth.begin ? combine : Combine::add;
-      own->in_place_ = few ? in_place(b, block) : View<T>{};
-      if (own->in_place_.data == nullptr) own->pack_right(b);
-      if (a.by_columns()) {
-        own->template multiply_slabs<true>(c, a.transposed(), b, rows);
-      } else {
-        own->template multiply_slabs<false>(c, a, b, rows);
-      }
+    static thread_local const auto buffers = std::make_unique<Buffers>();
+    if (a.by_columns()) {
+      BlockProduct(*buffers, c, a.transposed(), b, rows)
+          .multiply<Form::turned>(combine, columns, depth);
+    } else if (depth.size == a.columns() && repays_pairing(a, columns)) {
+      BlockProduct(*buffers, c, a, b, rows)
+          .multiply<Form::paired>(combine, columns, {0, depth.size / 2});
+    } else {
+      BlockProduct(*buffers, c, a, b, rows).multiply<Form::plain>(combine, columns, depth);
     }
   }
 
  private:
-  static constexpr Index block_depth = 2048 / sizeof(T);
   static constexpr Index block_size = (1 << 19) / sizeof(T);
-  /// So few rows do not repay packing the right operand, and wait for its memory instead. Then it
-  /// is read in place, in wide, shallow blocks that leave room in the cache for the next.
-  static constexpr Index few_rows = 256;
-  /// A slab keeps the order that its source has in memory. Its pitch is no power of two, which
-  /// would put all of its rows into one set of the cache.
-  static constexpr Index slab_pitch = block_depth + lanes<T>;
-  static constexpr Index turned_slab_rows = 64;
 
+  static constexpr Index few_rows = 256;
+
+  struct Buffers {
+    alignas(64) std::array<T, block_size> block{};
+    Slab<T> slab;
+    Lookahead<T> ahead;
+  };
+
+  /// In the paired form, `depth` lies in the first half, and stands for the same in the second too.
   struct Block {
     Span depth;
     Span columns;
   };
 
+  BlockProduct(Buffers& buffers, const Unfolded<T>& c, const Unfolded<T>& left,
+               const Unfolded<T>& b, Span rows)
+      : buffers_(&buffers), c_(c), left_(left), b_(b), rows_(rows) {}
+
+  static bool repays_pairing(const Unfolded<T>& a, Span columns) {
+    const auto& [data, extent, stride] = a.view;
+    const Index half = extent[2] / 2;
+    return has_32_registers && extent[1] % 2 == 0 && extent[2] % 2 == 0 &&
+           stride[1] == half * stride[2] && a.bounds.step[1] == half * a.bounds.step[2] &&
+           columns.size >= 2 * lanes<T>;
+  }
+
+  static constexpr Index halves(Form form) { return form == Form::paired ? 2 : 1; }
+
+  [[nodiscard]] Span in_half(Span depth, Index half) const {
+    return {depth.begin + half * b_.rows() / 2, depth.size};
+  }
+
   /// Whole batches, at most `most` elements, such that the last share is not much shorter.
   static Index even_share(Index total, Index most) {
-    return groups_of(lanes<T>, groups_of(groups_of(most, total), total)) * lanes<T>;
+    return groups_of(lanes<T>, groups_of(groups_of(most / lanes<T> * lanes<T>, total), total)) *
+           lanes<T>;
   }
 
-  /// The block as a plain matrix, if it is one of whole batches in memory; else empty.
-  static View<T> in_place(const Unfolded<T>& b, Block block) {
-    const auto [depth, columns] = block;
-    const auto [data, extent, stride] = b.view;
-    const bool even_rows = depth.begin / extent[1] == (depth.end() - 1) / extent[1] ||
-                           stride[0] == extent[1] * stride[1];
-    if (!even_rows || b.bounds.step != Axes{} || extent[2] > 1 || stride[3] != 1 ||
-        columns.size % lanes<T> != 0)
-      return {};
-    return {
-        b.find(depth.begin, columns.begin), {1, 1, depth.size, columns.size}, {0, 0, stride[1], 1}};
+  template <Form Kind>
+  void multiply(Combine combine, Span columns, Span depth) {
+    // Few rows wait for the right operand's memory more than for arithmetic. Then its blocks are
+    // wide and shallow, so that they are read in order, and leave room in the cache for the next.
+    // Nor do few rows repay packing them.
+    const bool few = rows_.size <= few_rows;
+    const Index size = (few ? block_size / 2 : block_size) / halves(Kind);
+    const bool streams = few && !b_.by_columns() && depth.size * columns.size > size;
+    const Index most =
+        streams ? std::clamp(4 * rows_.size, 2 * lanes<T>, Slab<T>::depth) : Slab<T>::depth;
+    const Index deepest = even_share(depth.size, most / halves(Kind));
+    const Index widest = even_share(columns.size, size / deepest);
+
+    Block block{depth.piece(depth.begin, deepest), columns.piece(columns.begin, widest)};
+    if (few && !b_.by_columns() && depth.size * columns.size >= block_size / 8)
+      start_early<Kind>(block);
+    while (block.columns.size > 0) {
+      Block next{depth.piece(block.depth.end(), deepest), block.columns};
+      if (next.depth.size == 0) {
+        next = {depth.piece(depth.begin, deepest), columns.piece(block.columns.end(), widest)};
+      }
+      for (Index half = 0; half < halves(Kind); ++half) {
+        right_[half] = RightBlock<T>(b_, in_half(block.depth, half), block.columns, Kind, few,
+                                     &buffers_->block[half * size]);
+      }
+      multiply_slabs<Kind>(block.depth.begin == depth.begin ? combine : Combine::add, block, next);
+      block = next;
+    }
   }
 
-  /// The width of the panel that starts at `column` of the block. Four batches go as two and two.
-  [[nodiscard]] Index panel_width(Index column) const {
-    const Index batches = groups_of(lanes<T>, now_.columns.size - column);
-    return (batches == tile_batches + 1 ? 2 : std::min(batches, tile_batches)) * lanes<T>;
+  template <Form Kind>
+  void multiply_slabs(Combine combine, Block block, Block next) {
+    constexpr Index slab_rows = Kind == Form::turned ? Slab<T>::turned_rows : tile_rows;
+    for (Index first = rows_.begin; first < rows_.end(); first += slab_rows) {
+      const Span slab = rows_.piece(first, slab_rows);
+      pack_slab<Kind>(slab, block.depth);
+      look_ahead<Kind>(slab, block, next);
+      for (Index row = 0; row < slab.size; row += tile_rows) {
+        Tile<T> tile{combine, block.depth.size, &buffers_->slab.values[row], {}, {}, 0, 0};
+        for_each_run(c_, slab.piece(first + row, tile_rows), {0, 1},
+                     [&](Index each, Index /*column*/, T* start, Index /*count*/) {
+                       tile.targets[each] = start + block.columns.begin;
+                     });
+        multiply_strip<Kind>(tile, block.columns.size);
+      }
+    }
   }
 
-  /// The panels lie one after another, each as [depth in whole batches, width].
-  T* panel_at(Index column) {
-    return block_.data() + column * groups_of(lanes<T>, now_.depth.size) * lanes<T>;
+  template <Form Kind>
+  void multiply_strip(Tile<T>& tile, Index columns) {
+    while (tile.column < columns) {
+      for (Index half = 0; half < halves(Kind); ++half) {
+        tile.right[half] = right_[half].panel(tile.column);
+      }
+      tile.columns = columns - tile.column;
+      const Index batches = right_[0].batches(tile.column);
+      for_each_index<tile_batches(Kind)>([&](auto fewer) {
+        constexpr Index count = decltype(fewer)::value + 1;
+        if (batches == count) tile.template multiply<Kind, count>(buffers_->ahead);
+      });
+      tile.column += batches * lanes<T>;
+    }
   }
 
-  void pack_right(const Unfolded<T>& b) {
-    const auto [depth, columns] = now_;
-    if (b.by_columns()) {
-      pack_right_turned(b.transposed());
+  template <Form Kind>
+  void pack_slab(Span slab, Span depth) {
+    constexpr Index pitch = Slab<T>::pitch;
+    constexpr Index second = Slab<T>::depth / 2;
+    T* const packed = buffers_->slab.values.data();
+    if constexpr (Kind == Form::turned) {
+      pack(left_, depth, slab, packed, Slab<T>::turned_rows);
       return;
     }
-    constexpr Index streams = 16;  // rows of the source that are read side by side
-    for (Index k = 0; k < depth.size; k += streams) {
-      for (Index column = 0; column < columns.size; column += panel_width(column)) {
-        const Index width = panel_width(column);
-        pack(b, depth.piece(depth.begin + k, streams), columns.piece(columns.begin + column, width),
-             panel_at(column) + k * width, width);
+    for (Index half = 0; half < halves(Kind); ++half) {
+      pack(left_, slab, in_half(depth, half), packed + half * second, pitch);
+    }
+    for (Index row = 0; Kind == Form::paired && row < slab.size; row += 2) {
+      for (T* at = packed + row * pitch; at < packed + row * pitch + depth.size; at += lanes<T>) {
+        const auto shared = Batch<T>::load_unaligned(at + second);
+        store(Combine::add, -shared, at);
+        store(Combine::add, -shared, at + pitch + second);
       }
     }
   }
 
-  void pack_right_turned(const Unfolded<T>& turned) {
-    const auto [depth, columns] = now_;
-    for (Index column = 0; column < columns.size; column += panel_width(column)) {
-      const Index width = panel_width(column);
-      for (Index within = 0; within < width; within += lanes<T>) {
-        pack(turned, columns.piece(columns.begin + column + within, lanes<T>), depth, slab_.data(),
-             slab_pitch);
-        for (Index k = 0; k < depth.size; k += lanes<T>) {
-          transpose_square(slab_.data() + k, slab_pitch, panel_at(column) + k * width + within,
-                           width);
-        }
-      }
+  /// No arithmetic hides the wait for a product's first block, so that one is small.
+  template <Form Kind>
+  void start_early(Block& first) {
+    first.depth.size = std::min(first.depth.size, Slab<T>::depth / 4 / halves(Kind));
+    buffers_->ahead.clear();
+    for (Index half = 0; half < halves(Kind); ++half) {
+      buffers_->ahead.add(b_, in_half(first.depth, half), first.columns);
     }
+    buffers_->ahead.fetch_all();
   }
 
-  /// The share of the next block that goes with `slab`.
-  void look_ahead(const Unfolded<T>& b, Span slab, Span rows) {
+  /// While `slab` is multiplied, the next slab and a share of the next block come into the cache.
+  template <Form Kind>
+  void look_ahead(Span slab, Block block, Block next) {
     const auto share = [&](Span whole) {
-      const Index begin = whole.size * (slab.begin - rows.begin) / rows.size;
-      return Span{whole.begin + begin, whole.size * (slab.end() - rows.begin) / rows.size - begin};
+      const Index begin = whole.size * (slab.begin - rows_.begin) / rows_.size;
+      return Span{whole.begin + begin,
+                  whole.size * (slab.end() - rows_.begin) / rows_.size - begin};
     };
-    if (b.by_columns()) {
-      ahead_.add(b.transposed(), share(next_.columns), next_.depth);
-    } else {
-      ahead_.add(b, share(next_.depth), next_.columns);
-    }
-  }
-
-  /// `source` is the left operand or, if `Turned`, its transpose.
-  template <bool Turned>
-  void multiply_slabs(const Unfolded<T>& c, const Unfolded<T>& source, const Unfolded<T>& b,
-                      Span rows) {
-    constexpr Index slab_rows = Turned ? turned_slab_rows : tile_rows;
-    const auto [depth, columns] = now_;
-    const Index steps =
-        slab_rows / tile_rows * groups_of(tile_batches * lanes<T>, columns.size) * depth.size;
-    for (Index first = rows.begin; first < rows.end(); first += slab_rows) {
-      const Span slab = rows.piece(first, slab_rows);
-      const Span later = rows.piece(slab.end(), slab_rows);
-      pack(source, Turned ? depth : slab, Turned ? slab : depth, slab_.data(),
-           Turned ? turned_slab_rows : slab_pitch);
-      ahead_.clear();
-      if (later.size > 0 && columns.size > tile_batches * lanes<T>)
-        ahead_.add(source, Turned ? depth : later, Turned ? later : depth);
-      if (next_.columns.size > 0) look_ahead(b, slab, rows);
-      steps_per_fetch_ = std::max<Index>(1, steps / std::max<Index>(1, ahead_.size()));
-      for (Index row = 0; row < slab.size; row += tile_rows) {
-        multiply_strip<Turned>(c, slab.piece(first + row, tile_rows), slab_.data() + row);
+    const Span later = rows_.piece(slab.end(), slab.size);
+    const Index panels = groups_of(tile_batches(Kind) * lanes<T>, block.columns.size);
+    Lookahead<T>& ahead = buffers_->ahead;
+    ahead.clear();
+    for (Index half = 0; half < halves(Kind); ++half) {
+      const Span depth = in_half(block.depth, half);
+      if (later.size > 0 && panels > 1) {
+        ahead.add(left_, Kind == Form::turned ? depth : later,
+                  Kind == Form::turned ? later : depth);
+      }
+      if (next.columns.size == 0) continue;
+      if (b_.by_columns()) {
+        ahead.add(b_.transposed(), share(next.columns), in_half(next.depth, half));
+      } else {
+        ahead.add(b_, share(in_half(next.depth, half)), next.columns);
       }
     }
+    ahead.pace(groups_of(tile_rows, slab.size) * panels * block.depth.size);
   }
 
-  template <bool Turned>
-  void multiply_strip(const Unfolded<T>& c, Span rows, const T* left) {
-    std::array<T*, tile_rows> targets{};
-    for_each_run(c, rows, {0, 1}, [&](Index row, Index /*column*/, T* start, Index /*count*/) {
-      targets[row] = start + now_.columns.begin;
-    });
-    for (Index column = 0; column < now_.columns.size; column += panel_width(column)) {
-      switch (panel_width(column) / lanes<T>) {
-        case 1: multiply_tile<Turned, 1>(left, targets, column); break;
-        case 2: multiply_tile<Turned, 2>(left, targets, column); break;
-        default: multiply_tile<Turned, 3>(left, targets, column);
-      }
-    }
-  }
-
-  /// Past the matrix's edge, where `targets` are null, the buffers hold stale values. Their
-  /// products are never stored.
-  template <bool Turned, Index Batches>
-  [[gnu::flatten, gnu::noinline]] void multiply_tile(const T* left,
-                                                     const std::array<T*, tile_rows>& targets,
-                                                     Index column) {
-    constexpr Index row_step = Turned ? 1 : slab_pitch;
-    std::array<std::array<Batch<T>, Batches>, tile_rows> sums;
-    for_each_index<tile_rows>([&](auto row) {
-      for_each_index<Batches>([&](auto batch) {
-        sums[row][batch] = Batch<T>(T{0});
-        if (targets[row] != nullptr)
-          __builtin_prefetch(targets[row] + column + batch * lanes<T>, 1);
-      });
-    });
-    const bool packed = in_place_.data == nullptr;
-    const T* right = packed ? panel_at(column) : in_place_.data + column;
-    const Index right_step = packed ? Batches * lanes<T> : in_place_.stride[2];
-    for (Index steps = now_.depth.size; steps > 0; steps -= steps_per_fetch_) {
-      ahead_.fetch_piece();
-      for (Index k = std::min(steps, steps_per_fetch_); k > 0;
-           --k, right += right_step, left += Turned ? turned_slab_rows : 1) {
-        std::array<Batch<T>, Batches> factors;
-        for_each_index<Batches>([&](auto batch) {
-          factors[batch] = Batch<T>::load_unaligned(right + batch * lanes<T>);
-        });
-        for_each_index<tile_rows>([&](auto row) {
-          const Batch<T> factor(left[row * row_step]);
-          for_each_index<Batches>([&](auto batch) { sums[row][batch] += factor * factors[batch]; });
-        });
-      }
-    }
-    const Combine combine = combine_;
-    const Index count = now_.columns.size - column;
-    for_each_index<tile_rows>([&](auto row) {
-      if (targets[row] == nullptr) return;
-      for_each_index<Batches>([&](auto batch) {
-        constexpr Index within = decltype(batch)::value * lanes<T>;
-        store(combine, sums[row][batch], targets[row] + column + within,
-              within + lanes<T> < Batches * lanes<T> ? lanes<T> : count - within);
-      });
-    });
-  }
-
-  alignas(64) std::array<T, block_size> block_{};
-  alignas(64) std::array<T, std::max(turned_slab_rows, lanes<T>) * slab_pitch> slab_{};
-  Lookahead<T> ahead_;
-  Index steps_per_fetch_ = 1;
-  View<T> in_place_{};
-  Block now_{};
-  Block next_{};
-  Combine combine_{};
+  Buffers* buffers_;
+  Unfolded<T> c_;
+  Unfolded<T> left_;  ///< Transposed in the turned form.
+  Unfolded<T> b_;
+  Span rows_;
+  std::array<RightBlock<T>, 2> right_;
 };
 
 }  // namespace hrtfup::backend::cpu

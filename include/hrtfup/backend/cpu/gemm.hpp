@@ -56,10 +56,10 @@ void gemm(Combine combine, const Unfolded<T>& c, const Unfolded<T>& a, const Unf
   const Span depth{0, a.columns()};
   if (rows.size * columns.size * depth.size < min_parallel_products || thread_count() == 1) {
     BlockProduct<T>::run(combine, c, a, b, rows, columns, depth);
-  } else if (rows.size * columns.size <= small_matrix &&
+  } else if (a.by_columns() && rows.size * columns.size <= small_matrix &&
              depth.size >= 2 * std::max(rows.size, columns.size)) {
     gemm_sharing_depth(combine, c, a, b);
-  } else if (rows.size >= columns.size) {
+  } else if (rows.size > columns.size) {
     share_groups(rows.size, tile_rows, [&](Index /*thread*/, Span part) {
       BlockProduct<T>::run(combine, c, a, b, part, columns, depth);
     });

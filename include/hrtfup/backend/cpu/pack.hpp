@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <tuple>
 #include <utility>
 
@@ -70,40 +69,6 @@ void pack(const Unfolded<T>& matrix, Span rows, Span columns, T* packed, Index p
     }
   });
 }
-
-/// Memory that will soon be packed. The kernel asks for it bit by bit while it multiplies, so that
-/// waiting for main memory overlaps with arithmetic.
-template <class T>
-class Lookahead {
- public:
-  void clear() { count_ = next_ = 0; }
-
-  void add(const Unfolded<T>& matrix, Span rows, Span columns) {
-    if (matrix.view.stride[3] != 1) return;
-    for_each_run(matrix, rows, columns, [&](Index, Index, const T* source, Index count) {
-      for (Index i = 0; source != nullptr && i < count && count_ < capacity; i += piece) {
-        pieces_[count_++] = source + i;
-      }
-    });
-  }
-
-  [[nodiscard]] Index size() const { return count_; }
-
-  [[gnu::always_inline]] void fetch_piece() {
-    if (next_ == count_) return;
-    const T* const start = pieces_[next_++];
-    for_each_index<piece / line>([&](auto each) { __builtin_prefetch(start + each * line); });
-  }
-
- private:
-  static constexpr Index line = 64 / sizeof(T);
-  static constexpr Index piece = 4 * line;
-  static constexpr Index capacity = 2048;
-
-  std::array<const T*, capacity> pieces_{};
-  Index count_ = 0;
-  Index next_ = 0;
-};
 
 /// Transposes a square of one batch per row, in registers.
 template <class T>

@@ -45,10 +45,11 @@ class Context {
   /// Makes a CUDA graph of the kernels that `body` launches, and returns what launches that graph.
   /// A stream of its own captures them, so other threads' work stays out, and memory still comes
   /// from the shared stream, which the graph runs on. The relaxed mode allows both.
-  std::function<void()> capture(const std::function<void()>& body) const {
-    const Owned<cudaStream_t> own = new_stream();
-    check(cudaStreamBeginCapture(own.get(), cudaStreamCaptureModeRelaxed), "starting a graph");
-    capturing() = own.get();
+  std::function<void()> capture(const std::function<void()>& body) {
+    const std::scoped_lock one_at_a_time(capture_mutex_);
+    cudaStream_t own = capture_stream_.get();
+    check(cudaStreamBeginCapture(own, cudaStreamCaptureModeRelaxed), "starting a graph");
+    capturing() = own;
     std::exception_ptr failure;
     try {
       body();
@@ -57,7 +58,7 @@ class Context {
     }
     capturing() = nullptr;
     cudaGraph_t captured = nullptr;
-    const cudaError_t status = cudaStreamEndCapture(own.get(), &captured);
+    const cudaError_t status = cudaStreamEndCapture(own, &captured);
     const Owned<cudaGraph_t> graph(captured);
     if (failure) {
       cudaGetLastError();  // the capture's own failure only follows from that one
@@ -124,6 +125,9 @@ class Context {
     // One call may be several kernels that share the handle's workspace, so calls must not mingle.
     const std::scoped_lock lock(blas_mutex_);
     check(cublasSetStream(blas_.get(), work_stream()), "choosing the stream");
+    // A new stream drops the workspace, and without one cuBLAS would allocate inside a graph.
+    check(cublasSetWorkspace(blas_.get(), blas_workspace_.get(), blas_workspace_bytes),
+          "setting the workspace");
     check(cublasGemmStridedBatchedEx(blas_.get(), operation(a.transposed), operation(b.transposed),
                                      m, n, k, &alpha, a.data, type, a.leading, a.stride, b.data,
                                      type, b.leading, b.stride, &beta, c.data, type, c.leading,
@@ -133,9 +137,12 @@ class Context {
   }
 
  private:
+  static constexpr std::size_t blas_workspace_bytes = 32U << 20U;  // NVIDIA's advice for Hopper
+
   /// Frees what a failed start had made, so that a later use can try again.
   struct Destroy {
     void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
+    void operator()(void* memory) const { cudaFree(memory); }
     void operator()(cudaGraph_t graph) const { cudaGraphDestroy(graph); }
     void operator()(cudaMemPool_t pool) const { cudaMemPoolDestroy(pool); }
     void operator()(cublasHandle_t blas) const { cublasDestroy(blas); }
@@ -150,6 +157,7 @@ class Context {
     check(cudaGetDevice(&gpu_), "choosing the GPU");
 
     stream_ = new_stream();
+    capture_stream_ = new_stream();
 
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
@@ -166,6 +174,9 @@ class Context {
     cublasHandle_t blas = nullptr;
     check(cublasCreate(&blas), "starting");
     blas_.reset(blas);
+    void* workspace = nullptr;
+    check(cudaMalloc(&workspace, blas_workspace_bytes), "allocating cuBLAS's workspace");
+    blas_workspace_.reset(workspace);
   }
 
   static Owned<cudaStream_t> new_stream() {
@@ -188,9 +199,12 @@ class Context {
 
   int gpu_ = 0;
   Owned<cudaStream_t> stream_;
+  Owned<cudaStream_t> capture_stream_;
   Owned<cudaMemPool_t> pool_;
   Owned<cublasHandle_t> blas_;
-  mutable std::mutex blas_mutex_;
+  Owned<void*> blas_workspace_;
+  std::mutex blas_mutex_;
+  std::mutex capture_mutex_;
   std::atomic<cudaError_t> release_status_ = cudaSuccess;
 };
 
