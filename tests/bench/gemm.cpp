@@ -1,44 +1,51 @@
-// Times the CPU backend's matrix product beside Eigen's, at the shapes of our layers.
+// Times the CPU backend's matrix product beside Eigen's and a BLAS's, at the shapes of our layers.
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 
 #include <hrtfup/core/algebra.hpp>
 
+#include "machine.hpp"
+
+#ifdef HRTFUP_WITH_BLAS
+#include <cblas.h>
+#endif
+
 namespace {
 
-using hrtfup::Index;
 using hrtfup::MatrixF;
 
-template <class Action>
-double best_seconds(const Action& action) {
-  double best = 1e9;
-  for (int run = 0; run < 20; ++run) {
-    const auto start = std::chrono::steady_clock::now();
-    action();
-    best = std::min(
-        best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
-  return best;
-}
-
-void compare(Index rows, Index depth, Index columns) {
+void compare(int rows, int depth, int columns) {
   const MatrixF a = MatrixF::Random(rows, depth);
   const MatrixF b = MatrixF::Random(depth, columns);
   MatrixF c = MatrixF::Zero(rows, columns);
-  const double gflop = 2e-9 * static_cast<double>(rows * depth * columns);
-  std::printf("%5td x %4td x %4td  hrtfup %4.0f  Eigen %4.0f GFLOP/s\n", rows, depth, columns,
-              gflop / best_seconds([&] { hrtfup::add_product(c, a, b); }),
-              gflop / best_seconds([&] { c.noalias() += a * b; }));
+  const auto report = [&](const char* name, const auto& multiply) {
+    double least = 1e9;
+    for (int run = 0; run < 20; ++run) least = std::min(least, hrtfup::bench::seconds_of(multiply));
+    std::printf("  %s %4.0f", name, 2e-9 * rows * depth * columns / least);
+  };
+  std::printf("%5d x %4d x %4d", rows, depth, columns);
+  report("hrtfup", [&] { hrtfup::add_product(c, a, b); });
+  report("Eigen", [&] { c.noalias() += a * b; });
+#ifdef HRTFUP_WITH_BLAS
+  report("BLAS", [&] {
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, columns, depth, 1, a.data(), depth,
+                b.data(), columns, 1, c.data(), columns);
+  });
+#endif
+  std::puts(" GFLOP/s");
 }
 
 }  // namespace
 
-int main() {
+int main() try {
   compare(2048, 128, 32);
   compare(4096, 192, 64);
   compare(793, 484, 256);
   compare(16, 2048, 512);
   compare(2048, 2048, 512);
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }
