@@ -125,6 +125,13 @@ struct Abs {
   }
 };
 
+struct Reciprocal {
+  template <class V>
+  HRTFUP_ELEMENT V operator()(V x) const {
+    return constant<V>(1) / x;
+  }
+};
+
 /// √(x + epsilon). The epsilon keeps the slope finite at zero.
 struct Sqrt {
   double epsilon;
