@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <hrtfup/core/matmul.hpp>
+#include <hrtfup/core/stacked.hpp>
 #include <hrtfup/models/aegan_network.hpp>
 #include <hrtfup/models/cascade_frame.hpp>
 #include <hrtfup/models/unet_network.hpp>
@@ -14,18 +15,6 @@ namespace hrtfup::cascade {
 template <class T, class B>
 Tensor<T, B> tensor_of(const MatrixD& matrix) {
   return Tensor<T, B>::from({matrix.rows(), matrix.cols()}, elements(matrix));
-}
-
-/// One matrix from each of `items`, all of one shape: [items, rows, columns].
-template <class T, class B, class Item>
-Tensor<T, B> stacked(std::span<const Item> items, MatrixF Item::* matrix) {
-  const MatrixF& first = items.front().*matrix;
-  std::vector<T> values;
-  values.reserve(items.size() * first.size());
-  for (const Item& item : items) {
-    values.insert(values.end(), (item.*matrix).data(), (item.*matrix).data() + first.size());
-  }
-  return {{std::ssize(items), first.rows(), first.cols()}, values};
 }
 
 /// What the networks take: [batch, layout, channels].

@@ -85,7 +85,7 @@ class Task {
 
   /// The host's share of a step.
   [[nodiscard]] Batch draw(std::span<const Index> examples, Random& random) const {
-    return draw_from(data_->training, examples, tuning_.max_scaling, random);
+    return draw_from(data_->training, examples, tuning_.max_scaling, random.below(max_seed));
   }
 
   /// The backend's share of step `number`. Returns the generator's loss before the step.
@@ -100,13 +100,12 @@ class Task {
   /// With the same noise every time, so that epochs can be compared.
   [[nodiscard]] double validate() const {
     Random random(validation_seed_);
-    const Index count = std::ssize(data_->validation);
-    double total = 0;
-    for (Index example = 0; example < count; ++example) {
-      const Batch batch = draw_from(data_->validation, {&example, 1}, 0, random);
-      total += lsd_loss(model_->networks()(batch.seen, Mode::infer).spectra - batch.on_grid).item();
-    }
-    return total / static_cast<double>(count);
+    std::vector<Index> seeds(data_->validation.size());
+    for (Index& seed : seeds) seed = random.below(max_seed);
+    return mean_score<B>(std::ssize(seeds), [&](Index example) {
+      const Batch batch = draw_from(data_->validation, {&example, 1}, 0, seeds[example]);
+      return lsd_loss(model_->networks()(batch.seen, Mode::infer).spectra - batch.on_grid).item();
+    });
   }
 
  private:
@@ -137,15 +136,11 @@ class Task {
   }
 
   [[nodiscard]] Batch draw_from(const std::vector<Hrtf>& listeners, std::span<const Index> examples,
-                                double max_scaling, Random& random) const {
-    struct Clean {
-      MatrixF at_layout;
-      MatrixF on_grid;
-    };
+                                double max_scaling, Index seed) const {
     const Frame& frame = model_->frame();
-    const Index seed = random.below(max_seed);
     std::vector<Observation> seen(examples.size());
-    std::vector<Clean> clean(examples.size());
+    std::vector<MatrixF> at_layout(examples.size());
+    std::vector<MatrixF> on_grid(examples.size());
     parallel_for(std::ssize(examples), [&](Index each) {
       Random own(seed, each);
       Hrtf truth = listeners[examples[each]];
@@ -155,11 +150,10 @@ class Task {
       }
       seen[each] = frame.observe(
           measured_in_noise(truth.select(frame.layout().rows()), model_->noise(), own), bins);
-      clean[each].on_grid = channels_of(truth) - frame.origin_db(seen[each].level_db);
-      clean[each].at_layout = pick_rows(clean[each].on_grid, frame.layout().rows());
+      on_grid[each] = channels_of(truth) - frame.origin_db(seen[each].level_db);
+      at_layout[each] = pick_rows(on_grid[each], frame.layout().rows());
     });
-    return {Input<T, B>::of(seen), stacked<T, B, Clean>(clean, &Clean::at_layout),
-            stacked<T, B, Clean>(clean, &Clean::on_grid)};
+    return {Input<T, B>::of(seen), stacked<T, B>(at_layout), stacked<T, B>(on_grid)};
   }
 
   const Model<T, B>* model_;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <hrtfup/core/repeated_step.hpp>
+#include <hrtfup/core/stacked.hpp>
 #include <hrtfup/models/hrtfformer.hpp>
 #include <hrtfup/models/losses.hpp>
 #include <hrtfup/nn/adam.hpp>
@@ -57,10 +58,9 @@ class HrtfformerTask {
   }
 
   [[nodiscard]] double validate() const {
-    double total = 0;
-    for (const Hrtf& truth : data_->validation)
-      total += lsd_loss(error_db(batch_of({{&truth, 1}}), Mode::infer)).item();
-    return total / static_cast<double>(data_->validation.size());
+    return mean_score<B>(std::ssize(data_->validation), [&](Index each) {
+      return lsd_loss(error_db(batch_of({{&data_->validation[each], 1}}), Mode::infer)).item();
+    });
   }
 
  private:
@@ -85,23 +85,25 @@ class HrtfformerTask {
   [[nodiscard]] Batch batch_of(const std::vector<Example>& batch) const {
     const LayoutFrame& frame = model_->frame();
     const Index count = std::ssize(batch);
-    const Index tokens = harmonic_count(model_->sizes().input_order);
-    const Index directions = frame.mean().size();
-    MatrixF inputs(count * tokens, hrtfformer::channels);
-    MatrixF baseline_errors(count * directions, hrtfformer::channels);
+
+    std::vector<MatrixF> inputs(count);
+    std::vector<MatrixF> baseline_errors(count);
     parallel_for(count, [&](Index each) {
-      Hrtf truth = *batch[each].truth;
-      for (MatrixF& ear : truth.magnitude_db)
-        ear = scale_frequencies(ear, batch[each].frequency_scale);
+      const auto& [listener, scale] = batch[each];
+      const Hrtf truth{listener->directions,
+                       {scale_frequencies(listener->magnitude_db[left_ear], scale),
+                        scale_frequencies(listener->magnitude_db[right_ear], scale)},
+                       listener->itd_us};
       const auto deviation =
           frame.deviation(truth.select(frame.rows()), model_axis::trusted_bins(44100));
-      inputs.middleRows(each * tokens, tokens) = model_->coefficients(deviation.hrtf);
-      baseline_errors.middleRows(each * directions, directions) =
-          model_->baseline_db(deviation) - truth.table().leftCols(hrtfformer::channels);
+      inputs[each] = model_->coefficients(deviation.hrtf);
+      baseline_errors[each] = model_->baseline_db(deviation);
+      for (const int ear : both_ears) {
+        baseline_errors[each].middleCols(ear * model_axis::bins, model_axis::bins) -=
+            truth.magnitude_db[ear];
+      }
     });
-    return {
-        Tensor<T, B>::from({count, tokens, hrtfformer::channels}, elements(inputs)),
-        Tensor<T, B>::from({count, directions, hrtfformer::channels}, elements(baseline_errors))};
+    return {stacked<T, B>(inputs), stacked<T, B>(baseline_errors)};
   }
 
   const HRTFformer<T, B>* model_;

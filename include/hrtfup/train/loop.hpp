@@ -4,9 +4,13 @@
 #include <cmath>
 #include <concepts>
 #include <numbers>
+#include <numeric>
 #include <optional>
 #include <span>
+#include <vector>
 
+#include <hrtfup/backend/host_memory.hpp>
+#include <hrtfup/base/parallel.hpp>
 #include <hrtfup/core/autodiff.hpp>
 #include <hrtfup/core/random.hpp>
 #include <hrtfup/train/checkpoint.hpp>
@@ -55,7 +59,7 @@ struct Step {
 };
 
 /// `step` updates the weights and returns its loss. `validate` returns the LSD on the held-out
-/// listeners. The task owns its optimisers, so it may have several.
+/// listeners, through `mean_score`. The task owns its optimisers, so it may have several.
 template <class Task>
 concept TrainingTask = requires(Task task, Step step, Random random) {
   { task.example_count() } -> std::convertible_to<Index>;
@@ -63,6 +67,23 @@ concept TrainingTask = requires(Task task, Step step, Random random) {
   { task.validate() } -> std::convertible_to<double>;
   { task.weights() } -> std::convertible_to<decltype(task.optimiser_state())>;
 };
+
+/// The mean of `score(example)`. A single example is too small to share well among a processor's
+/// threads, so there each takes its own.
+template <class B, class Score>
+double mean_score(Index examples, const Score& score) {
+  std::vector<double> scores(examples);
+  const auto run = [&](Chunk chunk) {
+    const NoGradient no_gradient;
+    for (Index each = chunk.begin; each < chunk.end; ++each) scores[each] = score(each);
+  };
+  if constexpr (std::derived_from<B, backend::HostMemory>) {
+    parallel_chunks(examples, run);
+  } else {
+    run({0, 0, examples});
+  }
+  return std::accumulate(scores.begin(), scores.end(), 0.0) / static_cast<double>(examples);
+}
 
 namespace detail {
 
@@ -82,12 +103,6 @@ void copy_weights(const NamedTensors<T, B>& from, NamedTensors<T, B>& to) {
     to.try_emplace(name, tensor.shape()).first->second.assign(tensor);
 }
 
-template <class Task>
-double validate(Task& task) {
-  const NoGradient no_gradient;
-  return task.validate();
-}
-
 template <class Task, class T, class B>
 void run_epochs(Task& task, const Schedule& schedule, const TrainingOptions& options,
                 Checkpoint<T, B>& state) {
@@ -101,7 +116,7 @@ void run_epochs(Task& task, const Schedule& schedule, const TrainingOptions& opt
   Stopwatch since_checkpoint;
 
   const auto end_epoch = [&] {
-    const double score = validate(task);
+    const double score = task.validate();
     ++standing.epoch;
     if (score < standing.best_score) {
       standing.best_score = score;
@@ -158,7 +173,7 @@ void fit(Task& task, Schedule schedule, const TrainingOptions& options, Training
     state.restore(options.checkpoint);
     tell(options.notify, "resuming after epoch ", state.standing.epoch);
   } else {
-    state.standing.best_score = state.standing.untrained_score = detail::validate(task);
+    state.standing.best_score = state.standing.untrained_score = task.validate();
   }
   detail::run_epochs(task, schedule, options, state);
   detail::copy_weights(state.best_weights, state.weights);
