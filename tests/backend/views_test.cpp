@@ -82,15 +82,16 @@ TEST_CASE_TEMPLATE("a backend maps to several outputs", Tested, HRTFUP_FAST_BACK
 TEST_CASE_TEMPLATE("a backend convolves with any window, forwards and backwards", Tested,
                    HRTFUP_FAST_BACKENDS) {
   for (const auto& [trials, limits] :
-       {std::pair{60, Axes{3, 40, 40, 40}}, {2, {2, 2, 200, 600}}, {2, {2, 70, 140, 33}}}) {
+       {std::pair{60, Axes{3, 40, 40, 40}}, {3, {2, 2, 200, 600}}, {3, {2, 70, 140, 33}}}) {
     check_exact<Tested>(trials, [trials = trials,
                                  limits = limits]<class B>(OperandMaker<B>& maker) {
       const bool halves_overlap = maker.trial() % 2 == 0;
-      auto [batch, length, in, out] = trials > 2 ? maker.extent_up_to(limits) : limits;
+      auto [batch, length, in, out] = trials > 3 ? maker.extent_up_to(limits) : limits;
       if (maker.random().chance(0.5)) out = (out + 15) / 16 * 16;
-      // Every other window is twice its stride, which the CPU multiplies in pairs.
+      // The CPU multiplies every other window in pairs: its first two strides.
       const Index stride = maker.length_up_to(3);
-      const Window window = halves_overlap ? Window{2 * stride, stride, maker.random().below(2)}
+      const Window window = halves_overlap ? Window{2 * stride + maker.trial() / 2 % 2, stride,
+                                                    maker.random().below(2)}
                                            : Window{maker.length_up_to(4), stride,
                                                     maker.random().below(2), maker.length_up_to(2)};
       const auto leaf = [&](const Shape& shape) {

@@ -18,13 +18,15 @@ class BlockProduct {
                   Span rows, Span columns, Span depth) {
     static thread_local const auto buffers = std::make_unique<Buffers>();
     if (a.by_columns()) {
-      BlockProduct(*buffers, c, a.transposed(), b, rows)
+      BlockProduct(*buffers, c, a.transposed(), b, rows, 0)
           .multiply<Form::turned>(combine, columns, depth);
-    } else if (depth.size == a.columns() && repays_pairing(a, columns)) {
-      BlockProduct(*buffers, c, a, b, rows)
-          .multiply<Form::paired>(combine, columns, {0, depth.size / 2});
-    } else {
-      BlockProduct(*buffers, c, a, b, rows).multiply<Form::plain>(combine, columns, depth);
+      return;
+    }
+    const Index half = depth.size == a.columns() && columns.size >= 2 * lanes<T> ? overlap(a) : 0;
+    BlockProduct product(*buffers, c, a, b, rows, half);
+    if (half > 0) product.multiply<Form::paired>(combine, columns, {0, half});
+    if (const Span rest = depth.piece(depth.begin + 2 * half, depth.size); rest.size > 0) {
+      product.multiply<Form::plain>(half > 0 ? Combine::add : combine, columns, rest);
     }
   }
 
@@ -46,21 +48,23 @@ class BlockProduct {
   };
 
   BlockProduct(Buffers& buffers, const Unfolded<T>& c, const Unfolded<T>& left,
-               const Unfolded<T>& b, Span rows)
-      : buffers_(&buffers), c_(c), left_(left), b_(b), rows_(rows) {}
+               const Unfolded<T>& b, Span rows, Index half)
+      : buffers_(&buffers), c_(c), left_(left), b_(b), rows_(rows), half_(half) {}
 
-  static bool repays_pairing(const Unfolded<T>& a, Span columns) {
+  /// The length of each half that the paired form can take from the start of a's rows, or 0.
+  static Index overlap(const Unfolded<T>& a) {
     const auto& [data, extent, stride] = a.view;
-    const Index half = extent[2] / 2;
-    return has_32_registers && extent[1] % 2 == 0 && extent[2] % 2 == 0 &&
-           stride[1] == half * stride[2] && a.bounds.step[1] == half * a.bounds.step[2] &&
-           columns.size >= 2 * lanes<T>;
+    const Index taps = extent[2] / 2;
+    const bool overlaps = extent[1] % 2 == 0 && stride[1] == taps * stride[2] &&
+                          a.bounds.step[1] == taps * a.bounds.step[2];
+    const bool repays = extent[2] % 2 == 0 || extent[3] >= Slab<T>::depth / 4;  // a second pass
+    return has_32_registers && overlaps && repays ? taps * extent[3] : 0;
   }
 
   static constexpr Index halves(Form form) { return form == Form::paired ? 2 : 1; }
 
   [[nodiscard]] Span in_half(Span depth, Index half) const {
-    return {depth.begin + half * b_.rows() / 2, depth.size};
+    return {depth.begin + half * half_, depth.size};
   }
 
   /// Whole batches, at most `most` elements, such that the last share is not much shorter.
@@ -72,10 +76,12 @@ class BlockProduct {
   template <Form Kind>
   void multiply(Combine combine, Span columns, Span depth) {
     // Few rows wait for the right operand's memory more than for arithmetic. Then its blocks are
-    // wide and shallow, so that they are read in order, and leave room in the cache for the next.
-    // Nor do few rows repay packing them.
+    // wide and shallow, so that they are read in order. Nor do few rows repay packing them, unless
+    // their rows lie so far apart that they would crowd into a few sets of the cache.
     const bool few = rows_.size <= few_rows;
-    const Index size = (few ? block_size / 2 : block_size) / halves(Kind);
+    const bool very_few = rows_.size <= few_rows / 8;
+    const bool may_stay = very_few || (few && b_.view.stride[1] <= 2 * Slab<T>::depth);
+    const Index size = (very_few ? block_size / 2 : block_size) / halves(Kind);
     const bool streams = few && !b_.by_columns() && depth.size * columns.size > size;
     const Index most =
         streams ? std::clamp(4 * rows_.size, 2 * lanes<T>, Slab<T>::depth) : Slab<T>::depth;
@@ -91,7 +97,7 @@ class BlockProduct {
         next = {depth.piece(depth.begin, deepest), columns.piece(block.columns.end(), widest)};
       }
       for (Index half = 0; half < halves(Kind); ++half) {
-        right_[half] = RightBlock<T>(b_, in_half(block.depth, half), block.columns, Kind, few,
+        right_[half] = RightBlock<T>(b_, in_half(block.depth, half), block.columns, Kind, may_stay,
                                      &buffers_->block[half * size]);
       }
       multiply_slabs<Kind>(block.depth.begin == depth.begin ? combine : Combine::add, block, next);
@@ -198,6 +204,7 @@ class BlockProduct {
   Unfolded<T> left_;  ///< Transposed in the turned form.
   Unfolded<T> b_;
   Span rows_;
+  Index half_;
   std::array<RightBlock<T>, 2> right_;
 };
 

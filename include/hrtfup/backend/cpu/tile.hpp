@@ -18,7 +18,7 @@ enum class Form : std::uint8_t {
   plain,   ///< By rows.
   turned,  ///< By columns, as it lies in memory.
   /// By rows, each of which starts with the second half of the one before: the windows of a
-  /// convolution whose kernel is twice its stride. Winograd's F(2, 2) then takes the rows [a b] and
+  /// convolution, as far as twice its stride. Winograd's F(2, 2) then takes the rows [a b] and
   /// [b c], times weights [u; v], in three products where the plain form needs four:
   /// (a − b)u + b(u + v), and b(u + v) + (c − b)v. The packed rows hold [a − b, b] and [b, c − b].
   paired
