@@ -34,7 +34,10 @@ RECIPES = {
     "sweep.wav": "sweep --rate 44100 -o",
     "takes": f"TAKES {KEMAR} sweep.wav",
     "music.wav": "NOISE 180",
-    "paper.safetensors": "train hrtfformer listeners-8 --preset paper --layout lap19 --epochs 0 -o",
+    "untrained.safetensors": (
+        "train hrtfformer listeners-8 --preset paper --layout lap19 --epochs 0 -o"
+    ),
+    "paper.safetensors": "MUTED untrained.safetensors",
 }
 for each in LAYOUTS:
     RECIPES[f"{each}.sofa"] = f"sparsify 793.sofa --layout {each} -o"
@@ -61,6 +64,7 @@ def scoring(*pair: str) -> Case:
 CASES = {
     "start": Case("--version"),
     "info-model": Case("info models/default.safetensors"),
+    "info-1gb-model": Case("info untrained.safetensors"),  # The other has no checksum to verify.
     "upsample-1-2522": Case("upsample 1.sofa -o out/a.sofa"),
     "upsample-19-793": Case("upsample 19.sofa --grid sonicom -o out/a.sofa"),
     "upsample-19-2522": Case("upsample 19.sofa -o out/a.sofa"),

@@ -7,6 +7,8 @@ from pathlib import Path
 import netCDF4
 import numpy as np
 from rooms import Head, Room, write_wav
+from safetensors import safe_open
+from safetensors.numpy import save_file
 from sofa_files import write_list
 
 
@@ -43,10 +45,19 @@ def takes(head, sweep, folder):
     Room().measure(Head(head), directions, Path(folder))
 
 
+def muted(source, path):
+    """With a head of zeros, since an untrained network's levels would overflow."""
+    with safe_open(source, "numpy") as file:
+        arrays, metadata = {name: file.get_tensor(name) for name in file.keys()}, file.metadata()  # noqa: SIM118
+    arrays["network.head.weight"] *= 0
+    del metadata["checksum"]
+    save_file(arrays, path, metadata)
+
+
 def noise(seconds, path):
     write_wav(path, 48000, np.random.default_rng(1).normal(0, 0.1, 48000 * int(seconds)))
 
 
 if __name__ == "__main__":
-    makers = {maker.__name__: maker for maker in (grid, compressed, copies, takes, noise)}
+    makers = {maker.__name__: maker for maker in (grid, compressed, copies, takes, muted, noise)}
     makers[sys.argv[1]](*sys.argv[2:])
