@@ -24,7 +24,14 @@ target_include_directories(hrtfup_bench PRIVATE .)
 
 hrtfup_add_program(hrtfup_bench_denoisers bench/denoisers.cpp)
 hrtfup_add_program(hrtfup_bench_library bench/library.cpp)
-set_target_properties(hrtfup_bench_denoisers hrtfup_bench_library PROPERTIES EXCLUDE_FROM_ALL ON)
+hrtfup_add_program(hrtfup_bench_gemm bench/gemm.cpp)
+set_target_properties(hrtfup_bench_denoisers hrtfup_bench_library hrtfup_bench_gemm
+                      PROPERTIES EXCLUDE_FROM_ALL ON)
+pkg_check_modules(openblas QUIET IMPORTED_TARGET openblas)
+if(openblas_FOUND)
+  target_link_libraries(hrtfup_bench_gemm PRIVATE PkgConfig::openblas)
+  target_compile_definitions(hrtfup_bench_gemm PRIVATE HRTFUP_WITH_BLAS)
+endif()
 
 if(HRTFUP_CUDA)
   add_subdirectory(cuda/device)

@@ -83,10 +83,10 @@ TEST_CASE_TEMPLATE("a backend convolves with any window, forwards and backwards"
                    HRTFUP_FAST_BACKENDS) {
   for (const auto& [trials, limits] :
        {std::pair{60, Axes{3, 40, 40, 40}}, {3, {2, 2, 200, 600}}, {3, {2, 70, 140, 33}}}) {
-    check_exact<Tested>(trials, [trials = trials,
-                                 limits = limits]<class B>(OperandMaker<B>& maker) {
+    check_exact<Tested>(trials, [is_large = trials <= 3,
+                                 most = limits]<class B>(OperandMaker<B>& maker) {
       const bool halves_overlap = maker.trial() % 2 == 0;
-      auto [batch, length, in, out] = trials > 3 ? maker.extent_up_to(limits) : limits;
+      auto [batch, length, in, out] = is_large ? most : maker.extent_up_to(most);
       if (maker.random().chance(0.5)) out = (out + 15) / 16 * 16;
       // The CPU multiplies every other window in pairs: its first two strides.
       const Index stride = maker.length_up_to(3);

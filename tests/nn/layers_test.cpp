@@ -62,7 +62,7 @@ TEST_CASE_TEMPLATE("replayed steps follow new inputs, rates and shapes", B, HRTF
     nn::Adam<double, B> adam(tensors, 0.1);
     const auto body = [&](const std::vector<Values>& given) {
       ++bodies_run;
-      const auto loss = mean(softmax(unit(given[0], Mode::train)), fn::Square{});
+      auto loss = mean(softmax(unit(given[0], Mode::train)), fn::Square{});
       adam.minimise(loss);
       return loss;
     };

@@ -139,7 +139,7 @@ class BatchNorm {
   [[nodiscard]] Tensor<T, B> normalise(const Tensor<T, B>& x, const Tensor<T, B>& centre,
                                        const Tensor<T, B>& precision, double share,
                                        const Addend<T, B>& addend) const {
-    const auto y = addend.tensor.empty()
+    auto y = addend.tensor.empty()
                        ? compute(fn::Normalise{}, x, centre, precision, gain_, bias_, slope_)
                        : compute(fn::Normalise{addend.weight}, x, centre, precision, gain_, bias_,
                                  slope_, addend.tensor);

@@ -19,7 +19,7 @@ class Adversary {
   /// Takes that step towards telling the two apart, and returns its loss before the step. Guessing
   /// scores 2 ln 2.
   Tensor<T, B> learn(const Tensor<T, B>& measured, const Tensor<T, B>& generated) {
-    const auto loss = loss_if_measured(discriminator_(measured.detached(), Mode::train)) +
+    auto loss = loss_if_measured(discriminator_(measured.detached(), Mode::train)) +
                       loss_if_generated(discriminator_(generated.detached(), Mode::train));
     adam_.minimise(loss);
     return loss;

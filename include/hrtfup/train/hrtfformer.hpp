@@ -51,7 +51,7 @@ class HrtfformerTask {
   double learn(const Batch& batch, Index number, double rate) {
     adam_.schedule(number, rate);
     return repeat_({batch.input, batch.baseline_error_db}, [&](const auto& given) {
-      const auto loss = loss_of(error_db({given[0], given[1]}, Mode::train));
+      auto loss = loss_of(error_db({given[0], given[1]}, Mode::train));
       adam_.minimise(loss);
       return loss;
     });

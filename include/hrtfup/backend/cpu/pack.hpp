@@ -26,7 +26,7 @@ template <class T, class Visit>
   // Where the taps follow each other in memory, a row without padding is one run.
   const bool joins = step[3] == 0 && (extent[2] == 1 || stride[2] == extent[3] * stride[3]);
   const Index reach = joins ? (first_channel + columns.size - 1) / extent[3] * step[2] : 0;
-  const auto inside = [length = length](Index place) { return place >= 0 && place < length; };
+  const auto inside = [end = length](Index place) { return place >= 0 && place < end; };
   Index item = rows.begin / extent[1];
   Index position = rows.begin % extent[1];
   for (Index row = 0; row < rows.size; ++row) {
