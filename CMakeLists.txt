@@ -44,7 +44,7 @@ include(cmake/hrtfup-cuda.cmake)
 
 if(HRTFUP_BUILD_COMMAND OR HRTFUP_BUILD_TESTS)
   if(NOT TARGET hrtfup::io)
-    message(FATAL_ERROR "The command and the tests need pkg-config, netCDF-C, libmysofa, libsndfile and libsoxr.")
+    message(FATAL_ERROR "The command and the tests need pkg-config, netCDF-C, HDF5, libmysofa, libsndfile and libsoxr.")
   endif()
   include(cmake/own-programs.cmake)
   add_subdirectory(examples)

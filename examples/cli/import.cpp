@@ -1,6 +1,9 @@
+#include <cstdlib>
 #include <iomanip>
 #include <iostream>
 #include <memory>
+
+#include <utf8proc.h>
 
 #include <hrtfup/io/import.hpp>
 #include <hrtfup/io/sofa_writer.hpp>
@@ -37,10 +40,25 @@ void print_takes(const Manifest& manifest, const Imported& imported) {
   }
 }
 
+/// Keyboards type é as one character, and macOS names files with an e and an accent.
+Path as_spelt_on_disk(const Path& folder, const Path& file) {
+  const Path name = file.lexically_proximate(folder);
+  std::error_code ignored;
+  for (const auto respell : {utf8proc_NFC, utf8proc_NFD}) {
+    const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> spelt(
+        respell(reinterpret_cast<const utf8proc_uint8_t*>(name.c_str())), std::free);
+    if (!spelt || exists(file, ignored)) break;
+    Path other = folder / reinterpret_cast<const char*>(spelt.get());
+    if (exists(other, ignored)) return other;
+  }
+  return file;
+}
+
 void run(const ImportArguments& arguments) {
   Manifest manifest = read_manifest(arguments.manifest);
   std::vector<Path> inputs{arguments.manifest, arguments.sweep, arguments.reference};
   for (ListedTake& take : manifest) {
+    take.file = as_spelt_on_disk(Path(arguments.manifest).parent_path(), take.file);
     inputs.push_back(take.file);
     if (arguments.mirror) take.direction = take.direction.mirrored();
   }

@@ -60,6 +60,18 @@ def test_takes_give_the_anechoic_responses(hrtfup, measure, head, kemar, room, s
     assert hrtfup.json("evaluate", kemar, "few.sofa")["itd_us"] < 12
 
 
+@pytest.mark.parametrize("spellings", [("\u00eb", "e\u0308"), ("e\u0308", "\u00eb")])
+def test_a_take_is_found_however_its_accents_are_encoded(hrtfup, head, spellings):
+    typed, on_disk = spellings
+    folder = hrtfup.folder / f"Chlo{typed}"
+    folder.mkdir()
+    response = Room().response(head, head.at(0, 0)).T.astype(np.float32)
+    wavfile.write(folder / f"Zo{on_disk}.wav", head.rate, response)
+    (folder / "takes.csv").write_text(f"file,azimuth,elevation\nZo{typed}.wav,0,0\n", "utf-8")
+    hrtfup("import", folder / "takes.csv", "-o", "few.sofa")
+    assert spectral_error_db(head, hrtfup.folder / "few.sofa") < 1.5
+
+
 def test_ready_impulse_responses_need_no_sweep(hrtfup, head):
     (hrtfup.folder / "día 1").mkdir()
     room = Room()

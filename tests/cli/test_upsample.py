@@ -79,6 +79,7 @@ def test_threads_that_share_out_a_folder_give_each_file_its_own_result(hrtfup, f
     options = ["--grid", "10deg", "--rate", 48000, "--threads", 2]
     result = hrtfup.attempt("upsample", "in", "-o", "out", *options)
     assert "1 of 9 files failed" in result.stderr
+    assert "HDF5" not in result.stderr
     hrtfup("upsample", few, "-o", "alone.sofa", *options)
     alone = Sofa.read(hrtfup.folder / "alone.sofa").responses
     for number in range(8):

@@ -1,7 +1,6 @@
 #include <hrtfup/io/manifest.hpp>
 
 #include "support/checks.hpp"
-#include "support/files.hpp"
 
 namespace hrtfup::test {
 namespace {
@@ -21,19 +20,6 @@ TEST_CASE("a manifest is read as people save it") {
     CHECK(manifest[1].file == "/takes/é.wav");
     CHECK(manifest[1].direction == Direction{315, -10});
   }
-}
-
-TEST_CASE("a manifest finds a file however its accents are encoded") {
-  const Scratch folder;
-  const Path apart = folder / "Zoe\u0308.wav";
-  const Path joined = folder / "\u017Dena.wav";
-  write_text(apart, "");
-  write_text(joined, "");
-  const Manifest manifest = parse_manifest(
-      "file,az,el\nZo\u00EB.wav,0,0\nZ\u030Cena.wav,9,0\nZo\u00E9.wav,18,0\n", apart.parent_path());
-  CHECK(manifest[0].file == apart);
-  CHECK(manifest[1].file == joined);
-  CHECK(manifest[2].file == folder / "Zo\u00E9.wav");
 }
 
 TEST_CASE("a manifest's faults are named") {

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include <hrtfup/io/direction_list.hpp>
@@ -18,44 +16,6 @@ struct ListedTake {
 
 using Manifest = std::vector<ListedTake>;
 
-namespace detail {
-
-/// Keyboards type é as one character, and macOS may name a file with e and an accent. This is the
-/// spelling that `folder` holds, for the usual accents of Latin letters.
-inline Path as_spelt_in(const Path& folder, const std::string& name) {
-  struct Accent {
-    const char* mark;
-    std::string_view plain;
-    std::string_view accented;  ///< Two bytes each.
-  };
-  static constexpr std::array<Accent, 8> accents{{
-      {"\u0300", "aeiouAEIOU", "àèìòùÀÈÌÒÙ"},
-      {"\u0301", "aceinosuyzACEINOSUYZ", "áćéíńóśúýźÁĆÉÍŃÓŚÚÝŹ"},
-      {"\u0302", "aeiouAEIOU", "âêîôûÂÊÎÔÛ"},
-      {"\u0303", "anoANO", "ãñõÃÑÕ"},
-      {"\u0308", "aeiouyAEIOUY", "äëïöüÿÄËÏÖÜŸ"},
-      {"\u030A", "auAU", "åůÅŮ"},
-      {"\u030C", "cdenrstzCDENRSTZ", "čďěňřšťžČĎĚŇŘŠŤŽ"},
-      {"\u0327", "csCS", "çşÇŞ"},
-  }};
-  std::error_code ignored;
-  if (exists(folder / name, ignored)) return folder / name;
-  std::string joined = name;
-  std::string apart = name;
-  for (const auto& [mark, plain, accented] : accents) {
-    for (std::size_t i = 0; i < plain.size(); ++i) {
-      const std::string one(accented.substr(2 * i, 2));
-      const std::string two = plain[i] + std::string(mark);
-      csv::replace_all(joined, two, one);
-      csv::replace_all(apart, one, two);
-    }
-  }
-  if (exists(folder / joined, ignored)) return folder / joined;
-  return folder / (exists(folder / apart, ignored) ? apart : name);
-}
-
-}  // namespace detail
-
 /// From a table with the columns file, azimuth and elevation. Relative paths start at `folder`.
 inline Manifest parse_manifest(std::string_view content, const Path& folder) {
   const csv::Table table = csv::read_table(content, {"file", "azimuth", "elevation"});
@@ -67,7 +27,7 @@ inline Manifest parse_manifest(std::string_view content, const Path& folder) {
     require(!name.empty(), "line ", table.rows[row].line,
             " names no file; fill that in, or remove the line");
     std::ranges::replace(name, '\\', '/');  // as Windows writes folders
-    manifest.push_back({detail::as_spelt_in(folder, name), directions[row]});
+    manifest.push_back({folder / name, directions[row]});
   }
   return manifest;
 }

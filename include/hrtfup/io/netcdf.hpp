@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <H5Epublic.h>
 #include <netcdf.h>
 
 #include <hrtfup/base/file.hpp>
@@ -22,7 +23,9 @@ namespace hrtfup::netcdf {
 /// netCDF-C is not thread-safe, so an open file holds this lock.
 inline std::unique_lock<std::recursive_mutex> library_lock() {
   static std::recursive_mutex mutex;
-  return std::unique_lock(mutex);
+  std::unique_lock lock(mutex);
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // netCDF-C silences HDF5 only on its first thread
+  return lock;
 }
 
 /// The path for netCDF-C, which may take a relative one for a URL, and takes a backslash for a
