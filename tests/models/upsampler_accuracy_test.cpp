@@ -91,10 +91,10 @@ Outcome in_noise(const std::string& name, const Noise& noise, int draws = 1) {
 constexpr double population_mean_db = 4.47;
 
 TEST_CASE("measured: the default model at the LAP layouts" * needs_data()) {
-  const std::map<std::string, Outcome> limits{{"lap3", {3.78, 0.75, 16}},
-                                              {"lap5", {3.88, 0.83, 15}},
-                                              {"lap19", {2.80, 0.55, 10.5}},
-                                              {"lap100", {1.78, 0.28, 5}}};
+  const std::map<std::string, Outcome> limits{{"lap3", {3.78, 0.71, 16}},
+                                              {"lap5", {3.88, 0.74, 14.5}},
+                                              {"lap19", {2.80, 0.52, 9.8}},
+                                              {"lap100", {1.78, 0.25, 3.85}}};
   for (const auto& [name, limit] : limits) {
     const Outcome found = on_test_listeners(name, only(layout(name)));
     CHECK(found.lsd_db <= limit.lsd_db);
@@ -111,6 +111,45 @@ TEST_CASE("measured: the default model on an unseen rig" * needs_data()) {
     CHECK(found.lsd_db <= limit_db);
     CHECK(found.held >= 0.8);
   }
+}
+
+/// Divided by each ear's mean spectrum at every frequency, as some laboratories publish their sets.
+/// That lifts the noise wherever the loudspeaker was silent.
+HrirSet equalised_without_limit(HrirSet set) {
+  Fft fft(set.taps());
+  for (const int ear : both_ears) {
+    Eigen::ArrayXd power = Eigen::ArrayXd::Zero(fft.bins());
+    for (Index row = 0; row < set.size(); ++row)
+      power += fft.forward(set.response(row, ear)).abs2() / static_cast<double>(set.size());
+    const Spectrum filter = minimum_phase(fft, Eigen::ArrayXd(power.log() / (-2 * nepers_per_db)));
+    for (Index row = 0; row < set.size(); ++row)
+      set.set_response(row, ear, fft.inverse(fft.forward(set.response(row, ear)) * filter));
+  }
+  return set;
+}
+
+TEST_CASE("measured: the default model on sets whose equaliser has lifted their noise" *
+          needs_data()) {
+  const Band band{20, 16'000};  // these files hold no sound from 18 kHz up
+  std::vector<HrirSet> listeners;
+  Outcome plain;
+  for (const Path& file : pick(sofa_files_in(data_folder() / "ari"), indices(4))) {
+    const HrirSet set = read_sofa(file);
+    const HrirSet& truth = listeners.emplace_back(
+        equalised_without_limit(set.select(spread_subset(set.directions, 400))));
+    REQUIRE(NoiseSurvey(truth).median_snr_db < 20);
+    const HrirSet sparse = sparsify(truth, layout("lap100"));
+    const Scores scores =
+        evaluate(truth, upsample_by("barycentric", sparse, truth.directions), band);
+    plain.lsd_db += scores.lsd_db / 4;
+    plain.ild_db += scores.ild_db / 4;
+    plain.itd_us += scores.itd_us / 4;
+  }
+  MESSAGE("barycentric: LSD ", plain.lsd_db, ", ITD ", plain.itd_us);
+  const Outcome found = outcome("equalised ari lap100", listeners, only(layout("lap100")), band);
+  CHECK(found.lsd_db < plain.lsd_db);
+  CHECK(found.ild_db < plain.ild_db);
+  CHECK(found.itd_us < plain.itd_us);
 }
 
 TEST_CASE("measured: the default model through a coloured chain" * needs_data()) {
@@ -145,26 +184,16 @@ TEST_CASE("measured: the default model at any layout" * needs_data()) {
         population_mean_db);
 }
 
-const Outcome& in_white_noise(const std::string& name) {
-  static std::map<std::string, Outcome> all;
-  if (!all.contains(name)) all[name] = in_noise(name, {}, 4);
-  return all.at(name);
-}
-
 TEST_CASE("measured: the default model in white noise at 5 dB" * needs_data()) {
-  for (const auto& [name, limit_db] :
-       {std::pair{"ring4", 3.95}, {"ring8", 3.75}, {"ring18", 3.45}, {"ring27", 3.35}}) {
-    CHECK(in_white_noise(name).lsd_db <= limit_db);
+  for (const auto& [name, limit_db] : {std::pair{"lap3", 4.05},
+                                       {"ring4", 3.95},
+                                       {"ring8", 3.75},
+                                       {"ring18", 3.45},
+                                       {"ring27", 3.35}}) {
+    const Outcome found = in_noise(name, {}, 4);
+    CHECK(found.lsd_db <= limit_db);
+    CHECK(found.itd_us <= 20);
   }
-  for (const char* name : {"lap3", "ring8", "ring18", "ring27"})
-    CHECK(in_white_noise(name).itd_us <= 20);
-}
-
-// Once one of these holds, the case fails, and that check belongs in the case above.
-TEST_CASE("measured: the default model's two targets in noise that are not met yet" * needs_data() *
-          doctest::expected_failures(2)) {
-  CHECK(in_white_noise("lap3").lsd_db <= 4.05);
-  CHECK(in_white_noise("ring4").itd_us <= 20);
 }
 
 TEST_CASE("measured: the default model degrades smoothly in any noise" * needs_data()) {

@@ -1,5 +1,3 @@
-
-
 #include <hrtfup/eval/metrics.hpp>
 #include <hrtfup/hrtf/noisy.hpp>
 #include <hrtfup/io/sofa_reader.hpp>
@@ -112,6 +110,53 @@ TEST_CASE("hum costs a measurement only its bass") {
   };
   CHECK(error_db(mended, {20, 500}) < 0.5 * error_db(noisy, {20, 500}));
   CHECK(error_db(mended, {3000, 12000}) < error_db(noisy, {3000, 12000}) + 0.3);
+}
+
+/// With noise between two frequencies that is as loud at every ear, `snr_db` below the average one.
+HrirSet with_noise_in_band(HrirSet set, Band band, double snr_db, Random& random) {
+  Fft fft(set.taps());
+  const Eigen::ArrayXd hz = bin_frequencies_hz(set.taps(), set.rate_hz);
+  const double energy = set.ears[left_ear].squaredNorm() / static_cast<double>(set.size());
+  for (Index row = 0; row < set.size(); ++row) {
+    for (const int ear : both_ears) {
+      Spectrum spectrum = fft.forward(white_noise(set.taps(), random));
+      for (Index bin = 0; bin < hz.size(); ++bin) {
+        if (hz[bin] < band.low_hz || hz[bin] > band.high_hz) spectrum[bin] = 0;
+      }
+      const Signal noise = fft.inverse(spectrum);
+      const double gain = std::sqrt(energy * std::pow(10, -snr_db / 10) / noise.square().sum());
+      set.set_response(row, ear, set.response(row, ear) + gain * noise);
+    }
+  }
+  return set;
+}
+
+TEST_CASE("noise above the audible band does not make a set noisy") {
+  Random random(5);
+  for (const auto& [rate_hz, taps] : {std::pair{48'000.0, 512}, {96'000.0, 512}}) {
+    const HrirSet sparse = with_noise_in_band(made_up_listener(1, layout("lap19"), rate_hz, taps),
+                                              {22'000, rate_hz}, 10, random);
+    Notices notices;
+    const HrirSet dense = bundled_upsampler().upsample(sparse, sparse.directions, notices.notify());
+    CHECK(!notices.mention("found noise"));
+    CHECK(evaluate(sparse, dense).lsd_db < 1e-3);
+    CHECK(evaluate(sparse, dense).ild_db < 1e-3);
+  }
+}
+
+TEST_CASE("noise at both ends of the spectrum leaves the band in between as measured") {
+  Random random(6);
+  HrirSet sparse = made_up_listener(1, layout("lap19"), 48'000, 512);
+  // A faint hiss too, which the far ear's treble does not stand clear of.
+  for (const auto& [band, snr_db] :
+       {std::pair{Band{0, 300}, 17}, {Band{22'000, 24'000}, 15}, {Band{0, 24'000}, 28}}) {
+    sparse = with_noise_in_band(sparse, band, snr_db, random);
+  }
+  Notices notices;
+  const HrirSet dense = bundled_upsampler().upsample(sparse, sparse.directions, notices.notify());
+  CHECK(notices.mention("found noise in the bass"));
+  CHECK(evaluate(sparse, dense, {2000, 24'000}).lsd_db < 1e-3);
+  CHECK(evaluate(sparse, dense).ild_db < 0.3);
 }
 
 TEST_CASE("a ruined direction is named and discounted") {

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <cmath>
 #include <utility>
 #include <vector>
 
 #include <hrtfup/backend/cpu.hpp>
 #include <hrtfup/hrtf/pipeline.hpp>
-#include <hrtfup/models/upsampler/anchors.hpp>
+#include <hrtfup/models/upsampler/lower_cap.hpp>
 #include <hrtfup/models/upsampler/plan.hpp>
-#include <hrtfup/models/upsampler/refiner.hpp>
+#include <hrtfup/models/upsampler/refinement.hpp>
 #include <hrtfup/models/upsampler/screening.hpp>
 #include <hrtfup/models/upsampler/trust.hpp>
 
@@ -32,7 +31,8 @@ class Upsampler : public Storable<Upsampler<T, B>> {
 
   explicit Upsampler(const ModelFile& file)
       : prior_(upsampler::Prior::from(file.expect(architecture))),
-        refiner_(Scope(weights_, file.arrays, "refiner.")),
+        refiner_(
+            Scope(weights_, upsampler::with_all_features(file.arrays, "refiner."), "refiner.")),
         record_(TrainingRecord::from(file)) {}
 
   [[nodiscard]] HrirSet upsample(const HrirSet& sparse, const Directions& targets = grid("5deg"),
@@ -46,13 +46,14 @@ class Upsampler : public Storable<Upsampler<T, B>> {
     using namespace upsampler;
     Measurements measured = measure(without_silence(sparse, notify), notify);
     check_size(std::ssize(targets), measured.taps);
-    const auto [posterior, clean, noisy] = condition(prior_, measured, notify);
-    auto [estimate_db, error_db] = refine(posterior);
+    const auto [posterior, kept] = condition(prior_, measured, notify);
+    auto [estimate_db, error_db, itd_us] = refine(refiner_, prior_, posterior);
     lift_south_pole(*prior_.nodes, estimate_db, error_db);
 
-    const Hrtf estimate = at_nodes(estimate_db, posterior.itd_us());
-    const Directions certain = pick(measured.directions(), clean);
-    measured.on_own_bins = anchors(estimate, measured, clean, noisy);
+    const Hrtf estimate = at_nodes(estimate_db, with_smooth_cap(*prior_.nodes, std::move(itd_us)));
+    const Directions certain =
+        pick(measured.directions(), rows_keeping(kept, Kept::all, Kept::all));
+    measured.on_own_bins = anchors(estimate, measured, kept);
 
     Upsampled result{responses_of("the default model", estimate, measured, targets)};
     const Directions& used = posterior.seen().values.directions;
@@ -85,33 +86,6 @@ class Upsampler : public Storable<Upsampler<T, B>> {
   void set_record(TrainingRecord record) { record_ = std::move(record); }
 
  private:
-  /// The estimate at every node and the standard deviation of its error, with rows as in
-  /// `RefinerInput`.
-  [[nodiscard]] std::pair<MatrixF, MatrixF> refine(const upsampler::Posterior& posterior) const {
-    using namespace upsampler;
-    const Nodes& nodes = *prior_.nodes;
-    RefinerInput input = refiner_input(posterior, nodes, indices(nodes.size()), nodes.mirror());
-    parallel_chunks(input.values.rows(), [&](Chunk chunk) {
-      constexpr Index block = 16;  // rows at a time, so that the layers' results stay in cache
-      const NoGradient no_gradient;
-      [[maybe_unused]] const typename B::Workspace workspace;
-      for (Index first = chunk.begin; first < chunk.end; first += block) {
-        const Index rows = std::min(block, chunk.end - first);
-        const auto values = elements(std::as_const(input.values))
-                                .subspan(first * patches * features, rows * patches * features);
-        const auto output = refiner_(Tensor<T, B>::from({rows, patches, features}, values));
-        const auto correction = output.correction.to_host();
-        const auto log_error = output.log_error.to_host();
-        for (Index i = 0; i < rows * bins; ++i) {
-          float& spread_db = input.spread_db(first * bins + i);
-          input.estimate_db(first * bins + i) += spread_db * static_cast<float>(correction[i]);
-          spread_db *= std::exp(static_cast<float>(log_error[i]));
-        }
-      }
-    });
-    return {std::move(input.estimate_db), std::move(input.spread_db)};
-  }
-
   [[nodiscard]] Hrtf at_nodes(const MatrixF& ears_by_turns_db, Eigen::VectorXf itd_us) const {
     const auto both = MatrixF::Map(ears_by_turns_db.data(), itd_us.size(), 2 * upsampler::bins);
     return {prior_.nodes->directions(),

@@ -34,7 +34,7 @@ inline Directions nodes_for(const Directions& grid) {
 
 /// One database on the nodes. Nodes that it did not measure are extrapolated.
 struct Rig {
-  /// For each listener, each ear as a left ear: [nodes, the models' bins in dB | ITD in µs].
+  /// For each listener, each ear as a left ear: [nodes, the models' bins in dB | cues].
   std::vector<std::array<MatrixF, 2>> listeners;
   std::vector<float> coverage;  ///< By node: 1 amid measurements, falling to almost 0 in a gap.
   std::vector<Index> covered;   ///< The nodes amid measurements.
@@ -45,8 +45,9 @@ struct Rig {
       const std::array frames{hrtf, hrtf.mirrored().select(nodes.mirror())};
       for (const int side : both_ears) {
         MatrixF& ear = listeners[each][side];
-        ear.resize(nodes.size(), model_axis::bins + 1);
-        ear << frames[side].magnitude_db[left_ear], frames[side].itd_us;
+        ear.resize(nodes.size(), model_axis::bins + cue_count);
+        const auto& [own_db, other_db] = frames[side].magnitude_db;
+        ear << own_db, frames[side].itd_us, contrasts_db(own_db, other_db);
       }
     });
     const NeighbourSearch measured(database.listeners.front().hrtf.directions);
@@ -61,10 +62,10 @@ struct Rig {
     require(covered.size() >= 50, database.name, ": its directions leave most of the sphere bare");
   }
 
-  /// [nodes, the prior's bins | ITD].
+  /// [nodes, the prior's bins | cues].
   static MatrixF prior_columns(const MatrixF& ear) {
-    MatrixF result = ear.leftCols(bins + 1);
-    result.col(bins) = ear.col(model_axis::bins);
+    MatrixF result = ear.leftCols(bins + cue_count);
+    result.rightCols(cue_count) = ear.rightCols(cue_count);
     return result;
   }
 

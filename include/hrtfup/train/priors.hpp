@@ -16,11 +16,13 @@ inline constexpr Index fold_count = 8;
 /// The weight of a listener from any rig but the first. They steady the covariance, but each rig
 /// has errors of its own.
 inline constexpr float guest_weight = 0.3F;
-inline constexpr float guest_itd_weight = 0.02F;
+inline constexpr float guest_cue_weight = 0.02F;
 
 /// By layer; see `Covariance::taper`.
 inline constexpr std::array<float, layer_count> spectral_tapers{0.1F, 0.1F, 0.15F, 0.15F, 0.3F};
-inline constexpr float itd_taper = 0.05F;
+inline constexpr float cue_taper = 0.03F;
+
+inline constexpr Index covariance_rank = 64;
 
 namespace detail {
 
@@ -29,7 +31,7 @@ namespace detail {
 inline std::vector<MatrixF> rig_means(const Population& population, Index left_out) {
   std::vector<MatrixF> means;
   for (const Rig& rig : population.rigs) {
-    const MatrixF zero = MatrixF::Zero(population.nodes->size(), bins + 1);
+    const MatrixF zero = MatrixF::Zero(population.nodes->size(), bins + cue_count);
     std::array sums{zero, zero};
     float count = 0;
     for (Index each = 0; each < std::ssize(rig.listeners); ++each) {
@@ -64,14 +66,11 @@ inline std::vector<MatrixF> with_gaps_filled(std::vector<MatrixF> means,
 struct Sample {
   Index fold;
   std::vector<float> weights;
-  Layers layers;  ///< Of the ITD, only the first, with one column.
+  Layers layers;
 };
 
-enum class Quantity : std::uint8_t { spectra, itd };
-
-inline std::vector<Sample> samples_of(const Population& population, Quantity quantity) {
+inline std::vector<Sample> samples_of(const Population& population) {
   const auto means = rig_means(population, -1);
-  const bool is_itd = quantity == Quantity::itd;
   std::vector<Sample> samples;
   for (std::size_t number = 0; number < population.rigs.size(); ++number) {
     const Rig& rig = population.rigs[number];
@@ -81,13 +80,11 @@ inline std::vector<Sample> samples_of(const Population& population, Quantity qua
       const MatrixF deviation =
           Rig::prior_columns(rig.listeners[ear / 2][ear % 2]) - means[2 * number + ear % 2];
       Sample& sample = samples[first + ear];
-      sample = {ear / 2 % fold_count, rig.coverage,
-                is_itd ? Layers{deviation.col(bins).cast<Complex>()}
-                       : split_layers(deviation, Form::root)};
+      sample = {ear / 2 % fold_count, rig.coverage, split_layers(deviation, Form::root)};
       for (Index node = 0; node < deviation.rows(); ++node) {
-        if (number > 0) sample.weights[node] *= is_itd ? guest_itd_weight : guest_weight;
-        for (MatrixC& layer : std::span(sample.layers).first(is_itd ? 1 : layer_count))
-          layer.row(node) *= Complex(std::sqrt(sample.weights[node]));
+        if (number > 0) sample.weights[node] *= guest_weight;
+        for (MatrixC& layer : sample.layers)
+          parts(layer).row(node) *= std::sqrt(sample.weights[node]);
       }
     });
   }
@@ -98,7 +95,6 @@ inline std::vector<Sample> samples_of(const Population& population, Quantity qua
 inline std::vector<Covariance> fold_covariances(
     const std::vector<Sample>& samples, float taper,
     const std::function<MatrixC(const Sample&)>& columns_of) {
-  constexpr Index rank = 64;
   const Index nodes = std::ssize(samples.front().weights);
   std::vector<MatrixC> sums(fold_count + 1, MatrixC::Zero(nodes, nodes));
   MatrixF weights = MatrixF::Zero(fold_count + 1, nodes);
@@ -125,10 +121,60 @@ inline std::vector<Covariance> fold_covariances(
     for (Index i = 0; i < nodes; ++i) {
       for (Index j = 0; j < nodes; ++j) covariance(i, j) *= scale(0, i) * scale(0, j);
     }
-    covariances.push_back(low_rank(covariance, rank));
+    covariances.push_back(low_rank(covariance, covariance_rank));
     covariances.back().taper = taper;
   }
   return covariances;
+}
+
+/// [ears, nodes · cues]: deviations outside fold `left_out`, so weighted that their products sum to
+/// the covariance.
+inline MatrixF cue_deviations(const Population& population, Index left_out) {
+  const auto means = rig_means(population, -1);
+  const Index nodes = population.nodes->size();
+  std::vector<float> values;
+  std::vector<float> totals(nodes);
+  for (std::size_t number = 0; number < population.rigs.size(); ++number) {
+    const Rig& rig = population.rigs[number];
+    for (Index ear = 0; ear < 2 * std::ssize(rig.listeners); ++ear) {
+      if (ear / 2 % fold_count == left_out) continue;
+      const MatrixF deviation = rig.listeners[ear / 2][ear % 2].rightCols(cue_count) -
+                                means[2 * number + ear % 2].rightCols(cue_count);
+      for (Index node = 0; node < nodes; ++node) {
+        const float weight = rig.coverage[node] * (number > 0 ? guest_cue_weight : 1);
+        totals[node] += weight;
+        for (const float value : deviation.row(node)) values.push_back(std::sqrt(weight) * value);
+      }
+    }
+  }
+  MatrixF result =
+      MatrixF::Map(values.data(), std::ssize(values) / (nodes * cue_count), nodes * cue_count);
+  for (Index column = 0; column < result.cols(); ++column)
+    result.col(column) /= std::sqrt(totals[column / cue_count]);
+  return result;
+}
+
+/// Gives `prior` the covariances of the cues, with components that all of them share.
+inline void fit_cues(Prior& prior, const Population& population, Index left_out) {
+  const Index nodes = population.nodes->size();
+  MatrixF deviations = cue_deviations(population, left_out);
+  const MatrixF variances = deviations.colwise().squaredNorm();
+  // The units in which the cues compete for components.
+  const std::array<float, cue_count> units{20, 1, 0.6F, 1, 1, 2};
+  for (Index column = 0; column < deviations.cols(); ++column)
+    deviations.col(column) /= units[column % cue_count];
+  const MatrixC samples = convert<Complex>(deviations);
+  const MatrixC factors = strongest_factors(
+      samples.cols(), covariance_rank,
+      [&](const MatrixC& rows) { return times(times_adjoint(rows, samples), samples); });
+  for (Index cue = 0; cue < cue_count; ++cue) {
+    std::vector<Index> rows = indices(nodes);
+    for (Index& row : rows) row = row * cue_count + cue;
+    Covariance& covariance = cue == 0 ? prior.itd : prior.contrasts[cue - 1];
+    covariance = {pick_rows(factors, rows), pick_rows<MatrixF>(variances.transpose(), rows),
+                  cue_taper};
+    parts(covariance.factors) *= units[cue];
+  }
 }
 
 }  // namespace detail
@@ -136,16 +182,13 @@ inline std::vector<Covariance> fold_covariances(
 /// A prior without each fold in turn, and last the prior of all listeners. Each rig needs at least
 /// `fold_count` listeners.
 inline std::vector<Prior> fit_priors(const Population& population) {
-  const auto samples = detail::samples_of(population, detail::Quantity::spectra);
-  const auto itds =
-      detail::fold_covariances(detail::samples_of(population, detail::Quantity::itd), itd_taper,
-                               [](const auto& sample) { return sample.layers.front(); });
+  const auto samples = detail::samples_of(population);
   std::vector<Prior> priors;
   for (Index fold = 0; fold <= fold_count; ++fold) {
-    priors.push_back({population.nodes,
-                      detail::with_gaps_filled(detail::rig_means(population, fold), population),
-                      {},
-                      itds[fold]});
+    priors.emplace_back().nodes = population.nodes;
+    priors.back().rig_means =
+        detail::with_gaps_filled(detail::rig_means(population, fold), population);
+    detail::fit_cues(priors.back(), population, fold);
     for (auto& layer : priors.back().spectra) layer.resize(bands().size());
   }
   parallel_for(layer_count * std::ssize(bands()), [&](Index number) {

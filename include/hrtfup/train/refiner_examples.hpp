@@ -15,10 +15,10 @@ namespace hrtfup::upsampler {
 struct RefinerExample {
   static constexpr Index directions = 16;
 
-  MatrixF values;        ///< [2 · directions, patches · features].
-  MatrixF spread_db;     ///< [2 · directions, bins], like the next two.
-  MatrixF error_db;      ///< Estimate − truth.
-  MatrixF energy_share;  ///< Of the truth, by bin.
+  Matrix<Eigen::half> values;  ///< [2 · directions, patches · features]: most of the memory.
+  MatrixF spread_db;           ///< [2 · directions, bins], like the next two.
+  MatrixF error_db;            ///< Estimate − truth.
+  MatrixF energy_share;        ///< Of the truth, by bin.
 };
 
 namespace detail {
@@ -72,6 +72,7 @@ inline void colour(MatrixF& magnitude_db, double size_db, Random random) {
 /// The listener at another size, through other microphones and another loudspeaker.
 inline Hrtf varied(Hrtf hrtf, Random& random) {
   const double scale = random.chance(0.7) ? random.uniform(0.96, 1.04) : 1;
+  hrtf.itd_us /= static_cast<float>(scale);
   const double shared_db = random.chance(0.25) ? random.uniform(1, 7) : 0;
   const double own_db = random.chance(0.3) ? shared_db / 3 : 0;
   const auto seed = static_cast<std::uint64_t>(random.below(1 << 30));
@@ -84,6 +85,39 @@ inline Hrtf varied(Hrtf hrtf, Random& random) {
   return hrtf;
 }
 
+/// Through an all-pass filter whose phase lag grows to `lag` radians at half the sample rate.
+/// Measured responses are less compact than minimum-phase ones, so a gate takes more of them.
+inline HrirSet dispersed(HrirSet set, double lag) {
+  Fft fft(set.taps());
+  Spectrum filter(fft.bins());
+  for (Index bin = 0; bin < filter.size(); ++bin) {
+    const double place = static_cast<double>(bin) / static_cast<double>(filter.size() - 1);
+    filter[bin] = std::polar(1.0, -lag * place * place);
+  }
+  for (Index row = 0; row < set.size(); ++row) {
+    for (const int ear : both_ears)
+      set.set_response(row, ear, fft.inverse(fft.forward(set.response(row, ear)) * filter));
+  }
+  return set;
+}
+
+/// As in a room, where the noise is as loud at the far ear as at the near one. Its SNR is that of
+/// the average response.
+inline HrirSet with_room_noise(HrirSet set, const Noise& noise, Random& random) {
+  const double energy = (set.ears[left_ear].squaredNorm() + set.ears[right_ear].squaredNorm()) /
+                        static_cast<double>(2 * set.size());
+  for (Index row = 0; row < set.size(); ++row) {
+    for (const int ear : both_ears) {
+      const Signal response = set.response(row, ear);
+      Noise own = noise;
+      own.snr_db = std::max(noise.snr_db + 10 * std::log10(response.square().sum() / energy),
+                            Noise::min_snr_db);
+      set.set_response(row, ear, with_noise(response, set.rate_hz, own, random));
+    }
+  }
+  return set;
+}
+
 inline Observations measured_in_noise(Hrtf sparse, Random& random) {
   const Eigen::ArrayXd with_dc =
       Eigen::ArrayXd::LinSpaced(model_axis::bins + 1, -1, model_axis::bins - 1);
@@ -91,8 +125,13 @@ inline Observations measured_in_noise(Hrtf sparse, Random& random) {
   NoiseKind kind = NoiseKind::white;
   if (!random.chance(0.6)) kind = random.chance(0.6) ? NoiseKind::pink : NoiseKind::hum;
   const double snr_db = random.chance(0.8) ? random.uniform(-6, 15) : random.uniform(15, 35);
-  const HrirSet noisy =
-      with_noise(synthesise(sparse, 2 * model_axis::bins, 44100), {kind, snr_db}, random);
+  HrirSet noisy =
+      dispersed(synthesise(sparse, 2 * model_axis::bins, 44100), random.uniform(-10, 10));
+  if (random.chance(0.25)) {
+    noisy = with_room_noise(std::move(noisy), {kind, snr_db + 5}, random);
+  } else {
+    noisy = with_noise(std::move(noisy), {kind, snr_db}, random);
+  }
   return observe(noisy, NoiseSurvey(noisy));
 }
 
@@ -118,12 +157,12 @@ inline RefinerExample refiner_example(const Population& population,
 
   const bool hidden = population.rigs.size() > 1 && random.chance(rig_number == 0 ? 0.08 : 0.4);
   const Posterior posterior(priors[listener % fold_count],
-                            random.chance(0.4)
+                            random.chance(0.5)
                                 ? detail::measured_in_noise(truth.select(measured), random)
                                 : Observations::exact(truth.select(measured), bins),
                             hidden ? rig_number : -1);
   RefinerInput input = refiner_input(posterior, nodes, rows, mirror);
-  RefinerExample example{std::move(input.values), input.spread_db, input.estimate_db,
+  RefinerExample example{convert<Eigen::half>(input.values), input.spread_db, input.estimate_db,
                          input.estimate_db};
   for (Index row = 0; row < example.error_db.rows(); ++row) {
     for (Index bin = 0; bin < bins; ++bin) {

@@ -66,11 +66,12 @@ class RefinerTask {
     Tensor<T, B> log_error;
   };
 
+  template <class Scalar>
   static Tensor<T, B> stack(const std::vector<const RefinerExample*>& batch,
-                            MatrixF RefinerExample::* member) {
+                            Matrix<Scalar> RefinerExample::* member) {
     std::vector<Tensor<T, B>> pieces;
     for (const RefinerExample* example : batch) {
-      const MatrixF& matrix = example->*member;
+      const MatrixF matrix = convert<float>(example->*member);
       pieces.push_back(Tensor<T, B>::from({matrix.rows(), matrix.cols()}, elements(matrix)));
     }
     return concatenate(pieces, -2);

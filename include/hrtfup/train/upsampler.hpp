@@ -14,7 +14,7 @@ namespace hrtfup {
 template <class T = float, class B = backend::Cpu>
 Upsampler<T, B> train_upsampler(std::vector<Database> databases,
                                 const TrainingOptions& options = {},
-                                Index examples_per_listener = 120) {
+                                Index examples_per_listener = 150) {
   using namespace upsampler;
   screen(databases, options.notify);
   require_listeners(databases, fold_count);
@@ -41,7 +41,7 @@ Upsampler<T, B> train_upsampler(std::vector<Database> databases,
       refiner_examples(population, priors, false, examples_per_listener, options.seed),
       refiner_examples(population, priors, true, (examples_per_listener + 5) / 6, options.seed));
   priors.clear();
-  fit(task, {.epochs = 12, .batch_size = 8, .rate = 2e-3, .anneal = true}, options, record);
+  fit(task, {.epochs = 8, .batch_size = 8, .rate = 2e-3, .anneal = true}, options, record);
   model.set_record(std::move(record));
   return model;
 }

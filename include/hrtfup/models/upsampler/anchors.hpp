@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <vector>
 
 #include <hrtfup/hrtf/completion.hpp>
@@ -9,12 +10,28 @@
 
 namespace hrtfup::upsampler {
 
-/// What the result must pass through, on the input's own bins: the `clean` rows as they are, and
-/// the `noisy` rows at the frequencies that stand clear of their noise. So rumble or hum costs a
-/// measurement only its bass.
-inline Hrtf anchors(const Hrtf& estimate, const Measurements& measured, std::vector<Index> clean,
-                    const std::vector<Index>& noisy) {
-  if (noisy.empty()) return measured.on_own_bins.select(clean);
+/// What the result keeps of a measured direction. Each includes the one before.
+enum class Kept : std::uint8_t {
+  nothing,
+  clear_bins,  ///< The frequencies that stand clear of the noise.
+  treble,      ///< Everything above the bass, where the noise is.
+  timing,
+  all
+};
+
+inline std::vector<Index> rows_keeping(const std::vector<Kept>& kept, Kept least, Kept most) {
+  std::vector<Index> rows = indices(std::ssize(kept));
+  std::erase_if(rows, [&](Index row) { return kept[row] < least || kept[row] > most; });
+  return rows;
+}
+
+/// What the result must pass through, on the input's own bins. The estimate stands in for whatever
+/// is not kept, so rumble or hum costs a measurement only its bass.
+inline Hrtf anchors(const Hrtf& estimate, const Measurements& measured,
+                    const std::vector<Kept>& kept) {
+  const std::vector<Index> used = rows_keeping(kept, Kept::clear_bins, Kept::all);
+  const std::vector<Index> noisy = rows_keeping(kept, Kept::clear_bins, Kept::timing);
+  if (noisy.empty()) return measured.on_own_bins.select(used);
   constexpr float clear_db = 20;
   const Eigen::ArrayXd hz = bin_frequencies_hz(measured.taps, measured.rate_hz);
   const Hrtf guess = hrtfup::detail::to_own_bins(
@@ -22,7 +39,7 @@ inline Hrtf anchors(const Hrtf& estimate, const Measurements& measured, std::vec
   const NeighbourSearch takes(measured.responses.directions);
   Hrtf result = measured.on_own_bins;
   parallel_for(guess.size(), [&](Index row) {
-    result.itd_us[noisy[row]] = guess.itd_us[row];
+    if (kept[noisy[row]] < Kept::timing) result.itd_us[noisy[row]] = guess.itd_us[row];
     const Index take = takes.nearest(guess.directions[row]).index;
     for (const int ear : both_ears) {
       MatrixF floor_db(1, model_axis::bins);
@@ -34,13 +51,14 @@ inline Hrtf anchors(const Hrtf& estimate, const Measurements& measured, std::vec
         float& level_db = result.magnitude_db[ear](noisy[row], bin);
         const float guess_db = guess.magnitude_db[ear](row, bin);
         const float margin_db = std::min(level_db, guess_db) - floor_db(0, bin);
-        level_db =
-            guess_db + (level_db - guess_db) / (1 + std::pow(10.0F, (clear_db - margin_db) / 5));
+        double share = 1 / (1 + std::pow(10.0, (clear_db - margin_db) / 5));
+        if (kept[noisy[row]] >= Kept::treble)
+          share = std::max(share, smooth_step(hz[bin], bass_hz, 2 * bass_hz));
+        level_db = guess_db + static_cast<float>(share) * (level_db - guess_db);
       }
     }
   });
-  clean.insert(clean.end(), noisy.begin(), noisy.end());
-  return result.select(clean);
+  return result.select(used);
 }
 
 }  // namespace hrtfup::upsampler

@@ -3,8 +3,7 @@
 #include <array>
 #include <vector>
 
-#include <hrtfup/models/upsampler/itd.hpp>
-#include <hrtfup/models/upsampler/measuring_chain.hpp>
+#include <hrtfup/models/upsampler/cues.hpp>
 
 namespace hrtfup::upsampler {
 
@@ -28,6 +27,7 @@ class Posterior {
     for (int round = 0; round < (seen_.noise.itd_us.isZero() ? 1 : 2); ++round) {
       for (const int side : both_ears) ears_[side].fit(prior, expected_db(side, ears_[side].sites));
       chain_ = infer_chain(prior, ears_, seen_.trusted_bins, hidden_rig);
+      mix_means();
     }
     for (const int side : both_ears) {
       deviations_db_[side] = ears_[side].deviation_db(expected_db(side, ears_[side].sites));
@@ -39,7 +39,7 @@ class Posterior {
   [[nodiscard]] const Observations& seen() const { return seen_; }
   [[nodiscard]] const Ear& ear(int side) const { return ears_[side]; }
   [[nodiscard]] const MeasuringChain& chain() const { return chain_; }
-  [[nodiscard]] MatrixF mean(int side) const { return prior_->mean(chain_.mean_weights, side); }
+  [[nodiscard]] const MatrixF& mean(int side) const { return means_[side]; }
   [[nodiscard]] const MatrixF& measured_deviation_db(int side) const {
     return deviations_db_[side];
   }
@@ -72,9 +72,22 @@ class Posterior {
             db_per_unit * logarithms.real(), db_per_unit * (variance / 2).cwiseSqrt()};
   }
 
-  /// At every node.
-  [[nodiscard]] Eigen::VectorXf itd_us() const {
-    return estimate_itd_us(*prior_, ears_, seen_, chain_.mean_weights);
+  /// [targets, cues], with the left ear as the own. `mirror` gives the place among the targets of
+  /// each one's mirror image. Each ear's frame gives an estimate, and their mean is symmetric.
+  [[nodiscard]] MatrixF cues(const Sites& targets, const std::vector<Index>& mirror) const {
+    std::array<MatrixF, 2> uncoloured_db;
+    for (const int side : both_ears) {
+      uncoloured_db[side] =
+          ears_[side].sites.read(mean(side)).leftCols(bins) + deviations_db_[side];
+    }
+    std::array<MatrixF, 2> frames;
+    parallel_for(2, [&](Index side) {
+      frames[side] =
+          CueRegression(*prior_, ears_, uncoloured_db, seen_, chain_, static_cast<int>(side))
+              .at(targets);
+    });
+    frames[right_ear].leftCols(interaural_cues) *= -1;
+    return (frames[left_ear] + pick_rows(frames[right_ear], mirror)) / 2;
   }
 
   /// For each direction, how far its worse ear lies from what the others predict. About 1 is usual.
@@ -101,10 +114,15 @@ class Posterior {
     const auto means = detail::candidate_means(prior_->rigs(), hidden_rig);
     std::ranges::transform(means[0], means[1], std::back_inserter(chain_.mean_weights),
                            [](float a, float b) { return (a + b) / 2; });
+    mix_means();
     double gain = 0;
     for (const int side : both_ears)
       gain += ears_[side].gain_over(ears_[side].sites.read(mean(side))) / 2;
     chain_.level_db = static_cast<float>(10 * std::log10(gain));
+  }
+
+  void mix_means() {
+    for (const int side : both_ears) means_[side] = prior_->mean(chain_.mean_weights, side);
   }
 
   [[nodiscard]] MatrixF expected_db(int side, const Sites& sites) const {
@@ -118,6 +136,7 @@ class Posterior {
   Observations seen_;
   Ears ears_;
   MeasuringChain chain_;
+  std::array<MatrixF, 2> means_;
 
   std::array<MatrixF, 2> deviations_db_;
   std::array<Layers, 2> roots_;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <hrtfup/models/model_file.hpp>
-#include <hrtfup/models/upsampler/spectral_layers.hpp>
+#include <hrtfup/models/upsampler/contrasts.hpp>
 
 /// What the population says before any measurement. It describes one left ear: a right ear is a
 /// left ear at mirrored directions, which doubles the data and makes every result symmetric.
@@ -78,16 +78,25 @@ struct Prior {
   static constexpr Index max_rigs = 16;
 
   std::shared_ptr<const Nodes> nodes;
-  /// Each rig's left ear, then its right: [nodes, bins in dB | ITD in µs]. No rig is symmetric.
+  /// Each rig's left ear, then its right: [nodes, bins in dB | cues]. No rig is symmetric.
   std::vector<MatrixF> rig_means;
   std::array<std::vector<Covariance>, layer_count> spectra;  ///< By layer, then band.
+  /// These share their components, so their factors give the covariance between them too.
   Covariance itd;
+  std::array<Covariance, contrast_count> contrasts;
+
+  /// The first files held none.
+  [[nodiscard]] bool has_contrasts() const { return !contrasts.front().variance.isZero(0); }
+
+  [[nodiscard]] const Covariance& cue(Index number) const {
+    return number == 0 ? itd : contrasts[number - 1];
+  }
 
   [[nodiscard]] Index rigs() const { return std::ssize(rig_means) / 2; }
 
   /// The means mixed by the left ear's `weights`. The right ear takes the other one of each pair.
   [[nodiscard]] MatrixF mean(const std::vector<float>& weights, int side) const {
-    MatrixF sum = MatrixF::Zero(nodes->size(), bins + 1);
+    MatrixF sum = MatrixF::Zero(nodes->size(), bins + cue_count);
     for (Index each = 0; each < 2 * rigs(); ++each) {
       if (weights[each] > 0) sum += weights[each] * rig_means[each ^ side];
     }
@@ -104,7 +113,7 @@ struct Prior {
 
   void store(ModelFile& file) const {
     file.put("nodes", nodes->directions());
-    file.describe("sizes", {{"rigs", rigs()}});
+    file.describe("sizes", {{"rigs", rigs()}, {"contrasts", contrast_count}});
     for (Index each = 0; each < 2 * rigs(); ++each) file.put(text("mean.", each), rig_means[each]);
     for (Index layer = 0; layer < layer_count; ++layer) {
       for (std::size_t band = 0; band < bands().size(); ++band) {
@@ -112,6 +121,8 @@ struct Prior {
       }
     }
     itd.store(file, "itd");
+    for (Index each = 0; each < contrast_count; ++each)
+      contrasts[each].store(file, text("contrast.", each));
   }
 
   /// From a default model's file.
@@ -127,8 +138,12 @@ struct Prior {
     const auto sizes = file.description<std::map<std::string, Index>>("sizes");
     const Index rigs = sizes.contains("rigs") ? sizes.at("rigs") : 0;
     Safetensors::check(rigs >= 1 && rigs <= max_rigs, "it states ", rigs, " rigs");
+    // Contrasts that a file lacks have no variance, and so say nothing.
+    const bool is_whole = sizes.contains("contrasts");
+    const Index columns = bins + (is_whole ? cue_count : 1);
     for (Index each = 0; each < 2 * rigs; ++each) {
-      prior.rig_means.push_back(file.matrix(text("mean.", each), count, bins + 1));
+      prior.rig_means.emplace_back(MatrixF::Zero(count, bins + cue_count)).leftCols(columns) =
+          file.matrix(text("mean.", each), count, columns);
     }
     for (Index layer = 0; layer < layer_count; ++layer) {
       prior.spectra[layer].resize(bands().size());
@@ -138,6 +153,13 @@ struct Prior {
       });
     }
     prior.itd = Covariance::from(file, "itd", count);
+    const Index rank = prior.itd.factors.cols();
+    for (Index each = 0; each < contrast_count; ++each) {
+      Covariance& contrast = prior.contrasts[each];
+      contrast = is_whole ? Covariance::from(file, text("contrast.", each), count)
+                          : Covariance{MatrixC::Zero(count, rank), MatrixF::Zero(count, 1)};
+      Safetensors::check(contrast.factors.cols() == rank, "the cues' ranks differ");
+    }
     return prior;
   }
 };

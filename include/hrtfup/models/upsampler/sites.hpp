@@ -93,6 +93,19 @@ class Kernel {
     return result;
   }
 
+  /// The same for real factors, with a weight on their part and one on the local part.
+  [[nodiscard]] MatrixF real(const SiteCovariance& rows, const SiteCovariance& columns,
+                             float shared, float local) const {
+    MatrixF result = product(parts(rows.factors), parts(columns.factors).transpose());
+    for (Index i = 0; i < result.rows(); ++i) {
+      for (Index j = 0; j < result.cols(); ++j) {
+        result(i, j) = shared * result(i, j) * (1 - rows.taper * fade_(i, j)) +
+                       local * rows.local[i] * columns.local[j] * local_(i, j);
+      }
+    }
+    return result;
+  }
+
  private:
   static constexpr float local_reach = 0.1F;  // as a chord: 6°
 
