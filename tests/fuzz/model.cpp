@@ -36,9 +36,10 @@ ModelFile tiny_default() {
   upsampler::Prior prior;
   prior.nodes = std::make_shared<upsampler::Nodes>(corners());
   const Index count = prior.nodes->size();
-  prior.rig_means = {MatrixF::Zero(count, model_axis::bins + 1)};
+  prior.rig_means.assign(2, MatrixF::Zero(count, upsampler::bins + upsampler::cue_count));
   prior.itd.factors.setOnes(count, 1);
   prior.itd.variance.setConstant(count, 1, 2);
+  prior.contrasts.fill(prior.itd);
   for (auto& layer : prior.spectra) layer.assign(upsampler::bands().size(), prior.itd);
   Random random(1);
   return Default(prior, random).to_file();
@@ -54,9 +55,9 @@ void edit(ModelFile& file, FuzzedDataProvider& input) {
     value.replace(at, dropped, input.ConsumeRandomLengthString(16));
     return;
   }
-  const std::string name =
-      input.PickValueInArray({"grid", "nodes", "mean", "mean.0", "itd", "itd.steps", "itd.variance",
-                              "spectra.0.0.steps", "spectra.0.1.variance", "spectra.1.1.steps"});
+  const std::string name = input.PickValueInArray(
+      {"grid", "nodes", "mean", "mean.0", "itd", "itd.steps", "itd.variance", "contrast.0.steps",
+       "spectra.0.0.steps", "spectra.0.1.variance", "spectra.1.1.steps"});
   const Shape shape = input.ConsumeBool() ? file.arrays.shape(name)
                                           : Shape{input.ConsumeIntegralInRange<Index>(1, 8),
                                                   input.ConsumeIntegralInRange<Index>(1, 4)};

@@ -31,8 +31,7 @@ class Upsampler : public Storable<Upsampler<T, B>> {
 
   explicit Upsampler(const ModelFile& file)
       : prior_(upsampler::Prior::from(file.expect(architecture))),
-        refiner_(
-            Scope(weights_, upsampler::with_all_features(file.arrays, "refiner."), "refiner.")),
+        refiner_(Scope(weights_, file.arrays, "refiner.")),
         record_(TrainingRecord::from(file)) {}
 
   [[nodiscard]] HrirSet upsample(const HrirSet& sparse, const Directions& targets = grid("5deg"),

@@ -63,12 +63,6 @@ class Adam {
         [&](const Node& leaf) { update(slots_.at(&leaf)); });
   }
 
-  void step(Index number, double rate) {
-    schedule(number, rate);
-    for (auto& [node, slot] : slots_)
-      if (!slot.parameter.gradient().empty()) update(slot);
-  }
-
   /// The moments, which a checkpoint must keep.
   [[nodiscard]] NamedTensors<T, B> state() const {
     NamedTensors<T, B> moments;

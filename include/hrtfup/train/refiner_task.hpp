@@ -3,7 +3,6 @@
 #include <vector>
 
 #include <hrtfup/core/exponentials.hpp>
-#include <hrtfup/core/softmax.hpp>
 #include <hrtfup/models/losses.hpp>
 #include <hrtfup/models/upsampler/refiner.hpp>
 #include <hrtfup/nn/adam.hpp>
@@ -47,16 +46,15 @@ class RefinerTask {
         mean_rms(error_db) +
         0.3 * broadband_ild_loss(error_db, stack(batch, &RefinerExample::energy_share)) +
         0.3 * weighted_sum(1, mean(log_error), 0.5, mean(surprise, fn::Square{}));
-    backward(loss);
-    adam_.step(step.number, step.rate);
+    adam_.schedule(step.number, step.rate);
+    adam_.minimise(loss);
     return loss.item();
   }
 
   [[nodiscard]] double validate() const {
-    double total = 0;
-    for (const RefinerExample& example : validation_)
-      total += mean_rms(run({&example}).error_db).item();
-    return total / static_cast<double>(validation_.size());
+    return mean_score<B>(std::ssize(validation_), [&](Index each) {
+      return mean_rms(run({&validation_[each]}).error_db).item();
+    });
   }
 
  private:

@@ -1,4 +1,6 @@
 // It includes the same header as main.cpp, so that anything not inline fails to link.
+#include "impulses.hpp"
+
 #include <hrtfup/hrtfup.hpp>
 
 hrtfup::HrirSet impulses() {

@@ -2,9 +2,10 @@
 
 #include <hrtfup/hrtfup.hpp>
 
-hrtfup::HrirSet impulses();
+#include "impulses.hpp"
 
 int main() {
   const auto model = hrtfup::Upsampler<>::load(MODEL_DIR "/default.safetensors");
   std::cout << model.upsample(impulses(), hrtfup::layout("lap19")).size() << '\n';
+  return 0;
 }

@@ -73,12 +73,12 @@ class Forecast {
         variance += std::abs(covariance(point, point).real());
       importance[point] /= std::sqrt(variance);
     }
+    Eigen::RowVectorXf by_part(2 * count);  // real and imaginary
+    for (Index part = 0; part < by_part.size(); ++part) by_part[part] = importance[part / 2];
     Eigen::VectorXf result = Eigen::VectorXf::Zero(count);
     parallel_for(count, [&](Index point) {
       for (const MatrixC& covariance : covariances_) {
-        float explained = 0;
-        for (Index other = 0; other < count; ++other)
-          explained += importance[other] * std::norm(covariance(point, other));
+        const float explained = parts(covariance).row(point).cwiseAbs2().dot(by_part);
         result[point] += explained / with_nugget(covariance, point);
       }
     });

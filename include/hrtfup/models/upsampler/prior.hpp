@@ -85,9 +85,6 @@ struct Prior {
   Covariance itd;
   std::array<Covariance, contrast_count> contrasts;
 
-  /// The first files held none.
-  [[nodiscard]] bool has_contrasts() const { return !contrasts.front().variance.isZero(0); }
-
   [[nodiscard]] const Covariance& cue(Index number) const {
     return number == 0 ? itd : contrasts[number - 1];
   }
@@ -138,12 +135,8 @@ struct Prior {
     const auto sizes = file.description<std::map<std::string, Index>>("sizes");
     const Index rigs = sizes.contains("rigs") ? sizes.at("rigs") : 0;
     Safetensors::check(rigs >= 1 && rigs <= max_rigs, "it states ", rigs, " rigs");
-    // Contrasts that a file lacks have no variance, and so say nothing.
-    const bool is_whole = sizes.contains("contrasts");
-    const Index columns = bins + (is_whole ? cue_count : 1);
     for (Index each = 0; each < 2 * rigs; ++each) {
-      prior.rig_means.emplace_back(MatrixF::Zero(count, bins + cue_count)).leftCols(columns) =
-          file.matrix(text("mean.", each), count, columns);
+      prior.rig_means.push_back(file.matrix(text("mean.", each), count, bins + cue_count));
     }
     for (Index layer = 0; layer < layer_count; ++layer) {
       prior.spectra[layer].resize(bands().size());
@@ -156,8 +149,7 @@ struct Prior {
     const Index rank = prior.itd.factors.cols();
     for (Index each = 0; each < contrast_count; ++each) {
       Covariance& contrast = prior.contrasts[each];
-      contrast = is_whole ? Covariance::from(file, text("contrast.", each), count)
-                          : Covariance{MatrixC::Zero(count, rank), MatrixF::Zero(count, 1)};
+      contrast = Covariance::from(file, text("contrast.", each), count);
       Safetensors::check(contrast.factors.cols() == rank, "the cues' ranks differ");
     }
     return prior;

@@ -20,8 +20,7 @@ namespace detail {
 
 /// The probability that the measurements are the main rig's, uncoloured. The prior knows that case
 /// so well that half of the network's correction is its training listeners' peculiarities.
-inline float familiarity(const Prior& prior, const MeasuringChain& chain) {
-  if (!prior.has_contrasts()) return 0;
+inline float familiarity(const MeasuringChain& chain) {
   return (chain.mean_weights[0] + chain.mean_weights[1]) * (1 - chain.coloured);
 }
 
@@ -41,7 +40,7 @@ template <class T, class B>
 Refined refine(const Refiner<T, B>& refiner, const Prior& prior, const Posterior& posterior) {
   const Nodes& nodes = *prior.nodes;
   RefinerInput input = refiner_input(posterior, nodes, indices(nodes.size()), nodes.mirror());
-  const float familiar = detail::familiarity(prior, posterior.chain());
+  const float familiar = detail::familiarity(posterior.chain());
   const float share = 1 - 0.5F * familiar;
   parallel_chunks(input.values.rows(), [&](Chunk chunk) {
     constexpr Index block = 16;  // rows at a time, so that the layers' results stay in cache

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <string>
 #include <vector>
 
 #include <hrtfup/core/rearrange.hpp>
@@ -10,15 +8,13 @@
 
 namespace hrtfup::upsampler {
 
-inline constexpr Index refiner_width = 64;
-
 /// Dilated convolutions along frequency, shared by all directions and both ears. It corrects what
 /// a Gaussian prior cannot know, such as how one notch follows from another, and says how far off
 /// the result still is.
 template <class T, class B>
 class Refiner {
  public:
-  static constexpr Index width = refiner_width;
+  static constexpr Index width = 64;
 
   explicit Refiner(const Scope<T, B>& scope)
       : embed_(scope / "embed", features, width, nn::Bias::no),
@@ -58,25 +54,5 @@ class Refiner {
   nn::Linear<T, B> head_;
   std::vector<Block> blocks_;
 };
-
-/// The first files' refiner saw fewer features. This gives the later ones a weight of zero, which
-/// leaves its results as they were.
-inline Safetensors with_all_features(Safetensors arrays, const std::string& prefix) {
-  constexpr Index first_bin_features = 12;
-  constexpr Index first_context_features = 9;
-  constexpr Index first_features = patch * first_bin_features + first_context_features;
-  const std::string name = prefix + "embed.weight";
-  const Shape shape = arrays.shape(name);
-  if (shape != Shape{1, first_features, refiner_width}) return arrays;
-  const auto weights = arrays.get<float>(name, shape);
-  std::vector<float> widened(features * refiner_width);
-  for (Index part = 0; part <= patch; ++part) {  // each bin's, then the context
-    std::copy_n(&weights[part * first_bin_features * refiner_width],
-                (part < patch ? first_bin_features : first_context_features) * refiner_width,
-                &widened[part * bin_features * refiner_width]);
-  }
-  arrays.put(name, {1, features, refiner_width}, std::move(widened));
-  return arrays;
-}
 
 }  // namespace hrtfup::upsampler

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <hrtfup/hrtf/hrir_set.hpp>
+
+hrtfup::HrirSet impulses();
