@@ -16,6 +16,12 @@ inline std::string to_text(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+/// The parser is compiled anew for each type of input, so all text comes through here. Unless it is
+/// `strict`, what is no JSON gives a discarded value.
+inline Json parse_json(std::string_view json, bool strict = true) {
+  return Json::parse(json, nullptr, strict);
+}
+
 /// Whether brackets nest at most 32 deep. Copying and printing a `Json` recurse, so text from a
 /// file must pass this before it is parsed.
 inline bool is_shallow_json(std::string_view json) {

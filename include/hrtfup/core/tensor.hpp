@@ -17,16 +17,29 @@ using backend::Combine;
 using backend::Unfolded;
 using backend::View;
 
+namespace detail {
+
+template <class T>
+[[gnu::noinline]] void broadcast_together(std::span<View<T>> outputs, std::span<View<T>> inputs) {
+  backend::Axes extent = outputs.front().extent;
+  for (const View<T>& view : inputs) {
+    for (int axis = 0; axis < backend::max_rank; ++axis) {
+      extent[axis] = std::max(extent[axis], view.extent[axis]);
+    }
+  }
+  for (View<T>& view : outputs) view = view.broadcast(extent);
+  for (View<T>& view : inputs) view = view.broadcast(extent);
+}
+
+}  // namespace detail
+
 /// Runs a backend's `map` with every view broadcast to their common extent: outputs ∘= f(inputs…).
 template <class B, class F, class T, std::size_t Outputs, class... Inputs>
 void launch(Combine combine, const F& f, std::array<View<T>, Outputs> outputs,
             const Inputs&... inputs) {
-  backend::Axes extent = outputs[0].extent;
-  for (int axis = 0; axis < backend::max_rank; ++axis) {
-    extent[axis] = std::max({extent[axis], inputs.extent[axis]...});
-  }
-  for (View<T>& out : outputs) out = out.broadcast(extent);
-  B::map(combine, f, outputs, std::array{inputs.broadcast(extent)...});
+  std::array<View<T>, sizeof...(Inputs)> given{inputs...};
+  detail::broadcast_together<T>(outputs, given);
+  B::map(combine, f, outputs, given);
 }
 
 template <class B, class F, class T, class... Inputs>
@@ -62,9 +75,15 @@ class Tensor {
   };
 
   Tensor() = default;
+  // Inlined, the counting of references would be much of every layer's code and compile time.
+  [[gnu::noinline]] Tensor(const Tensor&) = default;
+  [[gnu::noinline]] Tensor(Tensor&&) noexcept = default;
+  [[gnu::noinline]] Tensor& operator=(const Tensor&) = default;
+  [[gnu::noinline]] Tensor& operator=(Tensor&&) noexcept = default;
+  [[gnu::noinline]] ~Tensor() = default;
 
   /// Leaves the elements undefined.
-  explicit Tensor(const Shape& shape)
+  [[gnu::noinline]] explicit Tensor(const Shape& shape)
       : shape_(shape), data_(B::template allocate<T>(shape.size())) {}
 
   Tensor(const Shape& shape, std::span<const T> values) : Tensor(shape) { assign(values); }

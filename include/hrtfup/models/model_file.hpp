@@ -53,7 +53,7 @@ class ModelFile {
   template <class Value = Json>
   [[nodiscard]] Value description(const std::string& key) const {
     try {
-      return Json::parse(entry(key)).get<Value>();
+      return parse_json(entry(key)).get<Value>();
     } catch (const Json::exception&) {
       fail("the file is damaged (its ", key, " cannot be read); copy or train it again");
     }

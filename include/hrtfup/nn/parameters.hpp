@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include <hrtfup/core/random.hpp>
@@ -60,15 +61,25 @@ class Scope {
           return Tensor<T, B>::from(shape, file.get<float>(prefix + name, shape));
         }) {}
 
+  // Every layer makes several scopes, once. Inlined, that would only cost compile time.
+  [[gnu::noinline]] Scope(const Scope&) = default;
+  Scope& operator=(const Scope&) = delete;
+  [[gnu::noinline]] ~Scope() = default;
+
   /// The scope of a part: `scope / "encoder" / 2` names things "encoder.2.…".
-  template <class Name>
-  Scope operator/(const Name& name) const {
+  [[gnu::cold, gnu::noinline]] Scope operator/(std::string_view name) const {
     Scope inner = *this;
     inner.path_ += text(name, '.');
     return inner;
   }
 
-  [[nodiscard]] Tensor<T, B> parameter(const char* name, const Shape& shape, Init init) const {
+  [[gnu::cold, gnu::noinline]] Scope operator/(std::integral auto number) const {
+    return *this / text(number);
+  }
+
+  [[nodiscard, gnu::cold, gnu::noinline]] Tensor<T, B> parameter(const char* name,
+                                                                 const Shape& shape,
+                                                                 Init init) const {
     return enter(name, shape, init).track_gradient();
   }
 

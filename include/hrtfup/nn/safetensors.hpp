@@ -158,7 +158,7 @@ class Safetensors {
     const std::uint64_t payload = size - 8 - length;
     std::uint64_t used = 0;
     try {
-      const Json header = Json::parse(json);
+      const Json header = parse_json(json);
       check(fits_integers(header), "its header holds a number out of range");
       for (const auto& item : header.items()) {
         const Json& entry = item.value();
@@ -183,7 +183,7 @@ class Safetensors {
     check(used == payload, "its arrays take ", used, " of its ", payload, " bytes");
     for (const auto& [key, value] : file.metadata) {
       check(is_shallow_json(value), "its ", key, " is nested too deeply");
-      const Json parsed = Json::parse(value, nullptr, false);
+      const Json parsed = parse_json(value, false);
       check(!parsed.is_structured() || fits_integers(parsed), "its ", key,
             " holds a number out of range");
     }
