@@ -58,7 +58,7 @@ def test_fetch_content(tmp_path):
 
 
 def test_each_header_compiles_alone():
-    flags = run("pkg-config", "--cflags", "eigen3", "netcdf").split()
+    flags = run("pkg-config", "--cflags", "eigen3", "netcdf", "hdf5").split()
 
     def compile_alone(header):
         command = ["c++", "-std=c++20", "-fsyntax-only", f"-I{ROOT}/include", *flags, "-xc++", "-"]

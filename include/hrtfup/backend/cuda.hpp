@@ -11,6 +11,8 @@
 #include <string>
 #include <string_view>
 
+#include <cuda_runtime.h>
+
 #include <hrtfup/backend/cuda/context.hpp>
 #include <hrtfup/backend/cuda/dispatch.hpp>
 #include <hrtfup/backend/cuda/launch.hpp>

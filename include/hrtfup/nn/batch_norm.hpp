@@ -140,9 +140,9 @@ class BatchNorm {
                                        const Tensor<T, B>& precision, double share,
                                        const Addend<T, B>& addend) const {
     auto y = addend.tensor.empty()
-                       ? compute(fn::Normalise{}, x, centre, precision, gain_, bias_, slope_)
-                       : compute(fn::Normalise{addend.weight}, x, centre, precision, gain_, bias_,
-                                 slope_, addend.tensor);
+                 ? compute(fn::Normalise{}, x, centre, precision, gain_, bias_, slope_)
+                 : compute(fn::Normalise{addend.weight}, x, centre, precision, gain_, bias_, slope_,
+                           addend.tensor);
     if (NoGradient::active()) return y;
     return record(y, {x, addend.tensor, gain_, bias_, slope_},
                   [=, gain = gain_, bias = bias_, slope = slope_, weight = addend.weight,

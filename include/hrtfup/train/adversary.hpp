@@ -20,7 +20,7 @@ class Adversary {
   /// scores 2 ln 2.
   Tensor<T, B> learn(const Tensor<T, B>& measured, const Tensor<T, B>& generated) {
     auto loss = loss_if_measured(discriminator_(measured.detached(), Mode::train)) +
-                      loss_if_generated(discriminator_(generated.detached(), Mode::train));
+                loss_if_generated(discriminator_(generated.detached(), Mode::train));
     adam_.minimise(loss);
     return loss;
   }
