@@ -1,3 +1,4 @@
+#include <hrtfup/core/algebra.hpp>
 #include <hrtfup/core/convolution.hpp>
 #include <hrtfup/core/gather.hpp>
 #include <hrtfup/core/matmul.hpp>
@@ -89,6 +90,11 @@ TEST_CASE_TEMPLATE("a backward pass leaves out the leaves that are not wanted", 
   CHECK(b.gradient().empty());
   backward(mean(b));
   CHECK(!b.gradient().empty());
+}
+
+TEST_CASE("products of host matrices may be empty") {
+  CHECK(product(MatrixD(3, 0), MatrixD(0, 2)) == MatrixD::Zero(3, 2));
+  CHECK(product(MatrixD(MatrixD::Ones(4, 3)).transpose(), MatrixD(4, 0)).rows() == 3);
 }
 
 TEST_CASE("errors name the operation and the shapes") {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <type_traits>
 
 #include <Eigen/Cholesky>
@@ -29,7 +30,12 @@ void multiply(backend::Combine combine, const backend::View<T>& c, const backend
   require(a.extent[3] == b.extent[2] && c.extent[2] == a.extent[2] && c.extent[3] == b.extent[3],
           "product: ", a.extent[2], " x ", a.extent[3], " times ", b.extent[2], " x ", b.extent[3],
           " is not ", c.extent[2], " x ", c.extent[3]);
-  backend::cpu::gemm(combine, c, a, b);
+  if (c.size() == 0) return;
+  if (a.extent[3] > 0) {
+    backend::cpu::gemm(combine, c, a, b);
+  } else if (combine == backend::Combine::assign) {  // a sum of no terms
+    for (Index row = 0; row < c.extent[2]; ++row) std::fill_n(c.at(0, 0, row), c.extent[3], T{0});
+  }
 }
 
 }  // namespace detail
