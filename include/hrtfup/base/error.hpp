@@ -27,7 +27,7 @@ class TextPart {
 
   template <class Value>
   explicit TextPart(const Value& value)
-      : value_(&value), write_([](std::ostream& stream, const void* own) {
+      : value_(static_cast<const void*>(&value)), write_([](std::ostream& stream, const void* own) {
           stream << *static_cast<const Value*>(own);
         }) {}
 
