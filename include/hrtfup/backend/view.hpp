@@ -32,14 +32,15 @@ HRTFUP_ELEMENT constexpr T neutral(Combine combine) {
 }
 
 template <class Body, std::size_t... Each>
-HRTFUP_ELEMENT void for_each_index(const Body& body, std::index_sequence<Each...> /*all*/) {
+[[gnu::always_inline, gnu::flatten]] inline void for_each_index(
+    const Body& body, std::index_sequence<Each...> /*all*/) {
   (body(std::integral_constant<std::size_t, Each>()), ...);
 }
 
 /// Calls `body` with each index below `Count` as a constant. Arrays that are indexed only so stay
-/// in registers.
+/// in registers, if all is inlined; Clang's `flatten` reaches only one call deep.
 template <std::size_t Count, class Body>
-HRTFUP_ELEMENT void for_each_index(const Body& body) {
+[[gnu::always_inline]] inline void for_each_index(const Body& body) {
   for_each_index(body, std::make_index_sequence<Count>());
 }
 

@@ -47,7 +47,7 @@ class Lookahead {
 
   /// Calls `step()` `steps` times, and asks for memory in between.
   template <class Step>
-  [[gnu::always_inline]] void during(Index steps, const Step& step) {
+  [[gnu::always_inline, gnu::flatten]] void during(Index steps, const Step& step) {
     for (; steps > 0; steps -= interval_) {
       if (next_ < count_) fetch_piece();
       for (Index left = std::min(steps, interval_); left > 0; --left) step();

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include <hrtfup/backend/cpu/lookahead.hpp>
 
@@ -75,13 +76,18 @@ struct Tile {
   using Sums = std::array<std::array<Batch<T>, Batches>, Rows>;
 
   template <Index Rows, Index Batches, class Body>
-  static void each(const Body& body) {
-    for_each_index<Rows>(
-        [&](auto row) { for_each_index<Batches>([&](auto batch) { body(row, batch); }); });
+  [[gnu::always_inline]] static void each(const Body& body) {
+    each<Batches>(body, std::make_index_sequence<Rows * Batches>());
+  }
+
+  template <Index Batches, class Body, std::size_t... Place>
+  [[gnu::always_inline, gnu::flatten]] static void each(const Body& body,
+                                                        std::index_sequence<Place...> /*all*/) {
+    (body(Place / Batches, Place % Batches), ...);
   }
 
   template <Index Batches>
-  static std::array<Batch<T>, Batches> next_row(Panel<T>& panel) {
+  [[gnu::always_inline]] static std::array<Batch<T>, Batches> next_row(Panel<T>& panel) {
     std::array<Batch<T>, Batches> row;
     for_each_index<Batches>(
         [&](auto batch) { row[batch] = Batch<T>::load_unaligned(panel.data + batch * lanes<T>); });
@@ -93,12 +99,13 @@ struct Tile {
   Sums<tile_rows, Batches> sum_rows(Lookahead<T>& ahead) const {
     constexpr Index row_step = Kind == Form::turned ? 1 : Slab<T>::pitch;
     Sums<tile_rows, Batches> sums;
-    each<tile_rows, Batches>([&](auto row, auto batch) { sums[row][batch] = Batch<T>(T{0}); });
+    each<tile_rows, Batches>(
+        [&](std::size_t row, std::size_t batch) { sums[row][batch] = Batch<T>(T{0}); });
     const T* factors = left;
     Panel<T> panel = right[0];
     ahead.during(depth, [&] {
       const auto weights = next_row<Batches>(panel);
-      each<tile_rows, Batches>([&](auto row, auto batch) {
+      each<tile_rows, Batches>([&](std::size_t row, std::size_t batch) {
         sums[row][batch] += Batch<T>(factors[row * row_step]) * weights[batch];
       });
       factors += Kind == Form::turned ? Slab<T>::turned_rows : 1;
@@ -113,26 +120,28 @@ struct Tile {
     constexpr Index pitch = Slab<T>::pitch;
     Sums<tile_rows, Batches> sums;
     Sums<pairs, Batches> shared;
-    each<tile_rows, Batches>([&](auto row, auto batch) { sums[row][batch] = Batch<T>(T{0}); });
-    each<pairs, Batches>([&](auto pair, auto batch) { shared[pair][batch] = Batch<T>(T{0}); });
+    each<tile_rows, Batches>(
+        [&](std::size_t row, std::size_t batch) { sums[row][batch] = Batch<T>(T{0}); });
+    each<pairs, Batches>(
+        [&](std::size_t pair, std::size_t batch) { shared[pair][batch] = Batch<T>(T{0}); });
     const T* factors = left;
     auto panels = right;
     ahead.during(depth, [&] {
       const auto u = next_row<Batches>(panels[0]);
       const auto v = next_row<Batches>(panels[1]);
-      each<pairs, Batches>([&](auto pair, auto batch) {
+      each<pairs, Batches>([&](std::size_t pair, std::size_t batch) {
         sums[2 * pair][batch] += Batch<T>(factors[2 * pair * pitch]) * u[batch];
       });
-      each<pairs, Batches>([&](auto pair, auto batch) {
+      each<pairs, Batches>([&](std::size_t pair, std::size_t batch) {
         sums[2 * pair + 1][batch] += Batch<T>(factors[(2 * pair + 1) * pitch + half]) * v[batch];
       });
-      each<pairs, Batches>([&](auto pair, auto batch) {
+      each<pairs, Batches>([&](std::size_t pair, std::size_t batch) {
         shared[pair][batch] += Batch<T>(factors[2 * pair * pitch + half]) * (u[batch] + v[batch]);
       });
       ++factors;
     });
     each<tile_rows, Batches>(
-        [&](auto row, auto batch) { sums[row][batch] += shared[row / 2][batch]; });
+        [&](std::size_t row, std::size_t batch) { sums[row][batch] += shared[row / 2][batch]; });
     return sums;
   }
 
