@@ -146,10 +146,10 @@ class BlockProduct {
     T* const packed = buffers_->slab.values.data();
     if constexpr (Kind == Form::turned) {
       pack(left_, depth, slab, packed, Slab<T>::turned_rows);
-      return;
-    }
-    for (Index half = 0; half < halves(Kind); ++half) {
-      pack(left_, slab, in_half(depth, half), packed + half * second, pitch);
+    } else {
+      for (Index half = 0; half < halves(Kind); ++half) {
+        pack(left_, slab, in_half(depth, half), packed + half * second, pitch);
+      }
     }
     for (Index row = 0; Kind == Form::paired && row < slab.size; row += 2) {
       for (T* at = packed + row * pitch; at < packed + row * pitch + depth.size; at += lanes<T>) {
