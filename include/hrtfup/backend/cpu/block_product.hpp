@@ -48,8 +48,8 @@ class BlockProduct {
   };
 
   BlockProduct(Buffers& buffers, const Unfolded<T>& c, const Unfolded<T>& left,
-               const Unfolded<T>& b, Span rows, Index half)
-      : buffers_(&buffers), c_(c), left_(left), b_(b), rows_(rows), half_(half) {}
+               const Unfolded<T>& b, Span rows, Index half_depth)
+      : buffers_(&buffers), c_(c), left_(left), b_(b), rows_(rows), half_(half_depth) {}
 
   /// The length of each half that the paired form can take from the start of a's rows, or 0.
   static Index overlap(const Unfolded<T>& a) {
