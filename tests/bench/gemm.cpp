@@ -5,7 +5,7 @@
 
 #include <hrtfup/core/algebra.hpp>
 
-#include "machine.hpp"
+#include "serve.hpp"
 
 #ifdef HRTFUP_WITH_BLAS
 #include <cblas.h>
@@ -20,8 +20,7 @@ void compare(int rows, int depth, int columns) {
   const MatrixF b = MatrixF::Random(depth, columns);
   MatrixF c = MatrixF::Zero(rows, columns);
   const auto report = [&](const char* name, const auto& multiply) {
-    double least = 1e9;
-    for (int run = 0; run < 20; ++run) least = std::min(least, hrtfup::bench::seconds_of(multiply));
+    const double least = std::ranges::min(hrtfup::bench::time_runs(multiply, 20));
     std::printf("  %s %4.0f", name, 2e-9 * rows * depth * columns / least);
   };
   std::printf("%5d x %4d x %4d", rows, depth, columns);
