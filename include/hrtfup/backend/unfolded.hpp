@@ -46,6 +46,17 @@ struct Unfolded {
             {bounds.first, {step[2], step[3], step[0], step[1]}, bounds.length}};
   }
 
+  /// `count` positions along an axis, from `begin` on and `step` apart.
+  [[nodiscard]] constexpr Unfolded part(int axis, Index begin, Index count, Index step = 1) const {
+    Unfolded result = *this;
+    result.offset += begin * view.stride[axis];
+    result.bounds.first += begin * bounds.step[axis];
+    result.view.extent[axis] = count;
+    result.view.stride[axis] *= step;
+    result.bounds.step[axis] *= step;
+    return result;
+  }
+
   /// Whether neighbours in memory lie in one column, not in one row.
   [[nodiscard]] constexpr bool by_columns() const {
     const auto runs_along = [&](int axis) {

@@ -56,25 +56,61 @@ void slide(Combine combine, const View<T>& y, const View<T>& x, const View<T>& t
                    Unfolded<T>::stack(taps));
 }
 
-/// The transpose of `slide`: each row of x times `taps` goes to its window in y. The rows of y that
-/// lie a stride apart meet the same taps, so each such phase is a convolution with no zeros in it.
+/// taps ∘= the gradient that `slide` gives them, where y has the gradient `g`.
+template <class B, class T>
+void correlate(Combine combine, const View<T>& taps, const View<T>& x, const View<T>& g,
+               const Window& window) {
+  B::gemm_unfolded(combine, Unfolded<T>::stack(taps), window.over(x, g.extent[2]).transposed(),
+                   Unfolded<T>::stack(g));
+}
+
+/// The transpose of `slide` sends each row of x times `taps` to its window in y. The rows of y that
+/// lie a stride apart meet the same taps, so each such phase is a `slide` with no zeros in it.
+template <class T>
+struct Phase {
+  Phase(Index number, const View<T>& y, const View<T>& all_taps, const Window& whole)
+      : rows(y.stepped(2, number, whole.stride)), taps(all_taps.sliced(1, 0, 0)) {
+    const auto [kernel, stride, padding, dilation] = whole;
+    const Index tap_step = stride / std::gcd(stride, dilation);
+    Index first = 0;
+    while (first < kernel && (number + padding - first * dilation) % stride != 0) ++first;
+    if (first == kernel) return;
+    taps = all_taps.stepped(1, first, tap_step).reversed(1);  // in the order of x
+    const Index last = first + (taps.extent[1] - 1) * tap_step;
+    window = {taps.extent[1], 1, (last * dilation - number - padding) / stride,
+              tap_step * dilation / stride};
+  }
+
+  [[nodiscard]] bool has_taps() const { return taps.extent[1] > 0; }
+
+  View<T> rows;
+  View<T> taps;
+  Window window;
+};
+
+/// y ∘= the transpose of `slide`.
 template <class B, class T>
 void spread(Combine combine, const View<T>& y, const View<T>& x, const View<T>& taps,
             const Window& window) {
-  const auto [kernel, stride, padding, dilation] = window;
-  const Index tap_step = stride / std::gcd(stride, dilation);
-  for (Index phase = 0; phase < std::min(stride, y.extent[2]); ++phase) {
-    const View<T> rows = y.stepped(2, phase, stride);
-    Index first = 0;
-    while (first < kernel && (phase + padding - first * dilation) % stride != 0) ++first;
-    if (first < kernel) {
-      const View<T> met = taps.stepped(1, first, tap_step).reversed(1);  // in the order of x
-      const Index last = first + (met.extent[1] - 1) * tap_step;
-      slide<B>(combine, rows, x, met,
-               {met.extent[1], 1, (last * dilation - phase - padding) / stride,
-                tap_step * dilation / stride});
+  for (Index number = 0; number < std::min(window.stride, y.extent[2]); ++number) {
+    if (const Phase phase(number, y, taps, window); phase.has_taps()) {
+      slide<B>(combine, phase.rows, x, phase.taps, phase.window);
     } else if (combine == Combine::assign) {
-      launch<B>(combine, fn::Fill{0}, rows, rows);
+      launch<B>(combine, fn::Fill{0}, phase.rows, phase.rows);
+    }
+  }
+}
+
+/// taps ∘= the gradient that `spread` gives them, where y has the gradient `g`.
+template <class B, class T>
+void correlate_phases(Combine combine, const View<T>& taps, const View<T>& x, const View<T>& g,
+                      const Window& window) {
+  if (g.extent[2] < window.stride && combine == Combine::assign) {  // some taps meet no row
+    launch<B>(combine, fn::Fill{0}, taps, taps);
+  }
+  for (Index number = 0; number < std::min(window.stride, g.extent[2]); ++number) {
+    if (const Phase phase(number, g, taps, window); phase.has_taps()) {
+      correlate<B>(combine, phase.taps, x, phase.rows, phase.window);
     }
   }
 }
@@ -124,9 +160,8 @@ Tensor<T, B> convolve(const std::vector<Tensor<T, B>>& maps, const Tensor<T, B>&
     if (const GradientSink to_weight{weight}) {
       const auto target = to_weight.whole();
       for (Index map = 0; map < std::ssize(maps); ++map) {
-        B::gemm_unfolded(target.combine, Unfolded<T>::stack(target.view.sliced(2, map * in, in)),
-                         window.over(sequences(maps[map].view()), g.extent[2]).transposed(),
-                         Unfolded<T>::stack(g));
+        detail::correlate<B>(target.combine, target.view.sliced(2, map * in, in),
+                             sequences(maps[map].view()), g, window);
       }
     }
     GradientSink(bias).take(gradient);
@@ -160,11 +195,10 @@ Tensor<T, B> convolve_transposed(const Tensor<T, B>& x, const Tensor<T, B>& weig
       detail::slide<B>(target.combine, sequences(target.view), g,
                        weight.view().swapped(1, 2).transposed(), window);
     }
-    if (const GradientSink to_weight{weight.reshaped({in, window.kernel * out})}) {
+    if (const GradientSink to_weight{weight}) {
       const auto target = to_weight.whole();
-      B::gemm_unfolded(target.combine, Unfolded<T>::plane(target.view),
-                       Unfolded<T>::stack(sequences(x.view())).transposed(),
-                       window.over(g, length));
+      detail::correlate_phases<B>(target.combine, target.view.swapped(1, 2), sequences(x.view()), g,
+                                  window);
     }
     GradientSink(bias).take(gradient);
   });

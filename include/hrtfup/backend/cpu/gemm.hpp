@@ -25,48 +25,68 @@ void share_groups(Index total, Index group, const Body& body) {
 
 /// All threads but the first sum their terms apart, and those sums are added in a fixed order.
 template <class T>
-void gemm_sharing_depth(Combine combine, const Unfolded<T>& c, const Unfolded<T>& a,
-                        const Unfolded<T>& b) {
-  const Span rows{0, c.rows()};
-  const Span columns{0, c.columns()};
+void share_depth(const Product<T>& product) {
+  const Span rows = product.rows();
+  const Span columns = product.columns();
   std::vector<std::vector<T>> sums(thread_count());
-  share_groups(a.columns(), lanes<T>, [&](Index thread, Span depth) {
-    if (thread == 0) {
-      BlockProduct<T>::run(combine, c, a, b, rows, columns, depth);
-      return;
+  const auto sum_of = [&](Index thread) {
+    return View<T>::dense(sums[thread].data(), {1, product.ways, rows.size, columns.size});
+  };
+  share_groups(product.depth().size, lanes<T>, [&](Index thread, Span depth) {
+    Product<T> own = product;
+    if (thread > 0) {
+      sums[thread].resize(sum_of(thread).size() + lanes<T>);  // rows are read in whole batches
+      own.combine = Combine::assign;
+      for (Index way = 0; way < own.ways; ++way) {
+        own.c[way] = Unfolded<T>::plane(sum_of(thread), 0, way);
+      }
     }
-    sums[thread].resize(rows.size * columns.size);
-    const auto own = View<T>::dense(sums[thread].data(), {1, 1, rows.size, columns.size});
-    BlockProduct<T>::run(Combine::assign, Unfolded<T>::plane(own), a, b, rows, columns, depth);
+    BlockProduct<T>::run(own, rows, columns, depth);
   });
-  for (const std::vector<T>& sum : sums) {
-    if (sum.empty()) continue;
-    for_each_run(c, rows, {0, 1}, [&](Index row, Index /*column*/, T* target, Index /*count*/) {
-      using Row = Eigen::Array<T, Eigen::Dynamic, 1>;
-      Row::Map(target, columns.size) += Row::Map(&sum[row * columns.size], columns.size);
-    });
+  for (Index thread = 1; thread < std::ssize(sums) && !sums[thread].empty(); ++thread) {
+    for (Index way = 0; way < product.ways; ++way) {
+      for_each_run(product.c[way], rows, {0, 1}, [&](Index row, Index, T* target, Index) {
+        const T* const terms = sum_of(thread).at(0, way, row);
+        for (Index column = 0; column < columns.size; column += lanes<T>) {
+          store(Combine::add, Batch<T>::load_unaligned(terms + column), target + column,
+                columns.size - column);
+        }
+      });
+    }
   }
 }
 
 /// Threads split the side that leaves the smallest operand for all of them to read or write.
 template <class T>
-void gemm(Combine combine, const Unfolded<T>& c, const Unfolded<T>& a, const Unfolded<T>& b) {
-  const Span rows{0, c.rows()};
-  const Span columns{0, c.columns()};
-  const Span depth{0, a.columns()};
-  if (rows.size * columns.size * depth.size < min_parallel_products || thread_count() == 1) {
-    BlockProduct<T>::run(combine, c, a, b, rows, columns, depth);
-  } else if (a.by_columns() && rows.size * columns.size <= small_matrix &&
-             depth.size >= 2 * std::max(rows.size, columns.size)) {
-    gemm_sharing_depth(combine, c, a, b);
-  } else if (rows.size > columns.size) {
-    share_groups(rows.size, tile_rows, [&](Index /*thread*/, Span part) {
-      BlockProduct<T>::run(combine, c, a, b, part, columns, depth);
+void share(const Product<T>& product) {
+  const Span rows = product.rows();
+  const Span columns = product.columns();
+  const Span depth = product.depth();
+  const Index all_rows = product.ways * rows.size;
+  const Index all_depth = product.ways * depth.size;
+  if (all_rows * columns.size * all_depth < min_parallel_products || thread_count() == 1) {
+    BlockProduct<T>::run(product, rows, columns, depth);
+  } else if (product.left[0].by_columns() && all_rows * columns.size <= small_matrix &&
+             all_depth >= 2 * std::max(all_rows, columns.size)) {
+    share_depth(product);
+  } else if (all_rows > columns.size) {
+    share_groups(rows.size, tile_rows / product.ways, [&](Index /*thread*/, Span part) {
+      BlockProduct<T>::run(product, part, columns, depth);
     });
   } else {
     share_groups(columns.size, lanes<T>, [&](Index /*thread*/, Span part) {
-      BlockProduct<T>::run(combine, c, a, b, rows, part, depth);
+      BlockProduct<T>::run(product, rows, part, depth);
     });
+  }
+}
+
+template <class T>
+void gemm(Combine combine, const Unfolded<T>& c, const Unfolded<T>& a, const Unfolded<T>& b) {
+  if (const OverlappingWindows windows(c, a, b); windows.can_pair()) {
+    share(windows.paired(combine));
+    if (const auto rest = windows.last_tap(combine)) share(*rest);
+  } else {
+    share(Product<T>::plain(combine, c, a, b));
   }
 }
 
@@ -76,8 +96,8 @@ void gemm(Combine combine, const View<T>& c, const View<T>& a, const View<T>& b)
   const auto multiply = [&](Span outer, Span inner) {
     for (Index i = outer.begin; i < outer.end(); ++i) {
       for (Index j = inner.begin; j < inner.end(); ++j) {
-        gemm(combine, Unfolded<T>::plane(c, i, j), Unfolded<T>::plane(a, i, j),
-             Unfolded<T>::plane(b, i, j));
+        share(Product<T>::plain(combine, Unfolded<T>::plane(c, i, j), Unfolded<T>::plane(a, i, j),
+                                Unfolded<T>::plane(b, i, j)));
       }
     }
   };

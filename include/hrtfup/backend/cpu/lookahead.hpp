@@ -25,7 +25,11 @@ class Lookahead {
  public:
   void clear() { count_ = next_ = 0; }
 
-  void add(const Unfolded<T>& matrix, Span rows, Span columns) {
+  void add(Unfolded<T> matrix, Span rows, Span columns) {
+    if (matrix.by_columns()) {
+      matrix = matrix.transposed();
+      std::swap(rows, columns);
+    }
     if (matrix.view.stride[3] != 1) return;
     Index added = count_;
     for_each_run(matrix, rows, columns, [&](Index, Index, const T* source, Index count) {

@@ -50,9 +50,12 @@ template <class T, class Visit>
   }
 }
 
-/// Copies a block into rows that are `pitch` apart.
+/// The most rows or columns that are packed at once.
 template <class T>
-void pack(const Unfolded<T>& matrix, Span rows, Span columns, T* packed, Index pitch) {
+inline constexpr Index max_packed = 2048 / sizeof(T);
+
+template <class T>
+void copy_rows(const Unfolded<T>& matrix, Span rows, Span columns, T* packed, Index pitch) {
   const Index stride = matrix.view.stride[3];
   for_each_run(matrix, rows, columns, [=](Index row, Index column, const T* source, Index count) {
     T* const target = packed + row * pitch + column;
@@ -83,6 +86,26 @@ void transpose_square(const T* source, Index source_pitch, T* target, Index targ
     Batch<T>::load_unaligned(square.data() + line * lanes<T>)
         .store_unaligned(target + line * target_pitch);
   });
+}
+
+/// Copies a block into rows that are `pitch` apart. A matrix that lies by columns is turned in
+/// whole squares, so there must be room for its rows and columns in whole batches.
+template <class T>
+void pack(const Unfolded<T>& matrix, Span rows, Span columns, T* packed, Index pitch) {
+  if (!matrix.by_columns()) {
+    copy_rows(matrix, rows, columns, packed, pitch);
+    return;
+  }
+  constexpr Index staged_pitch = max_packed<T> + lanes<T>;
+  alignas(64) static thread_local std::array<T, lanes<T> * staged_pitch> staged{};
+  const Unfolded<T> turned = matrix.transposed();
+  for (Index column = 0; column < columns.size; column += lanes<T>) {
+    copy_rows(turned, columns.piece(columns.begin + column, lanes<T>), rows, staged.data(),
+              staged_pitch);
+    for (Index row = 0; row < rows.size; row += lanes<T>) {
+      transpose_square(&staged[row], staged_pitch, packed + row * pitch + column, pitch);
+    }
+  }
 }
 
 }  // namespace hrtfup::backend::cpu

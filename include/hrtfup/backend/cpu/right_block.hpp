@@ -13,15 +13,13 @@ class RightBlock {
   RightBlock() = default;
 
   /// Packs the block into `buffer`, unless it `may_stay` in place and can.
-  RightBlock(const Unfolded<T>& b, Span depth, Span columns, Form form, bool may_stay, T* buffer)
-      : depth_(depth), columns_(columns), widest_(tile_batches(form)), data_(buffer) {
+  RightBlock(const Unfolded<T>& b, Span depth, Span columns, Index widest, bool may_stay, T* buffer)
+      : depth_(depth), columns_(columns), widest_(widest), data_(buffer) {
     if (may_stay && is_plain(b)) {
       data_ = b.find(depth.begin, columns.begin);
       step_in_place_ = b.view.stride[1];
-    } else if (b.by_columns()) {
-      pack_turned(b.transposed());
     } else {
-      pack_rows(b);
+      pack_panels(b);
     }
   }
 
@@ -51,8 +49,8 @@ class RightBlock {
     return data_ + column * groups_of(lanes<T>, depth_.size) * lanes<T>;
   }
 
-  void pack_rows(const Unfolded<T>& b) const {
-    constexpr Index streams = 16;  // rows that are read side by side
+  void pack_panels(const Unfolded<T>& b) const {
+    const Index streams = b.by_columns() ? depth_.size : 16;  // rows that are read side by side
     for (Index k = 0; k < depth_.size; k += streams) {
       for (Index column = 0, width = 0; column < columns_.size; column += width) {
         width = batches(column) * lanes<T>;
@@ -62,23 +60,9 @@ class RightBlock {
     }
   }
 
-  void pack_turned(const Unfolded<T>& turned) const {
-    static thread_local std::array<T, lanes<T> * Slab<T>::pitch> rows{};
-    for (Index column = 0, width = 0; column < columns_.size; column += width) {
-      width = batches(column) * lanes<T>;
-      for (Index within = 0; within < width; within += lanes<T>) {
-        pack(turned, columns_.piece(columns_.begin + column + within, lanes<T>), depth_,
-             rows.data(), Slab<T>::pitch);
-        for (Index k = 0; k < depth_.size; k += lanes<T>) {
-          transpose_square(&rows[k], Slab<T>::pitch, packed(column) + k * width + within, width);
-        }
-      }
-    }
-  }
-
   Span depth_{};
   Span columns_{};
-  Index widest_ = 0;
+  Index widest_ = 0;  ///< Batches in a panel.
   T* data_ = nullptr;
   Index step_in_place_ = 0;
 };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <utility>
 
 #include <hrtfup/backend/cpu/lookahead.hpp>
@@ -14,28 +13,24 @@ inline constexpr bool has_32_registers = sizeof(Batch<float>) >= 64 || XSIMD_WIT
 /// A tile fills 24 registers of 32, or 12 of 16.
 inline constexpr Index tile_rows = has_32_registers ? 8 : 4;
 
-/// How the left operand is packed, and with that how a tile is summed.
-enum class Form : std::uint8_t {
-  plain,   ///< By rows.
-  turned,  ///< By columns, as it lies in memory.
-  /// By rows, each of which starts with the second half of the one before: the windows of a
-  /// convolution, as far as twice its stride. Winograd's F(2, 2) then takes the rows [a b] and
-  /// [b c], times weights [u; v], in three products where the plain form needs four:
-  /// (a − b)u + b(u + v), and b(u + v) + (c − b)v. The packed rows hold [a − b, b] and [b, c − b].
-  paired
-};
-
-constexpr Index tile_batches(Form form) { return form == Form::paired ? 2 : 3; }
+constexpr Index tile_batches(Index ways) { return ways == 2 ? 2 : 3; }
 
 /// The packed rows of the left operand that are at hand. Their pitch is no power of two, which
 /// would put them all into one set of the cache.
+///
+/// With two ways, the results are au + bv and bu + cv. Winograd's F(2, 2) takes them in three
+/// products, as (a − b)u + b(u + v) and b(u + v) + (c − b)v. So a row holds a − b, b and c − b.
 template <class T>
 struct Slab {
-  static constexpr Index depth = 2048 / sizeof(T);
-  static constexpr Index pitch = depth + lanes<T>;
-  static constexpr Index turned_rows = 64;
+  static constexpr Index rows = 64;  ///< Of the result, in all ways together.
+  static constexpr Index depth = max_packed<T>;
+  static constexpr Index part_pitch = depth / 2 + lanes<T>;
 
-  alignas(64) std::array<T, turned_rows * pitch> values{};
+  static constexpr Index pitch(Index ways) { return ways == 2 ? 3 * part_pitch : depth + lanes<T>; }
+
+  T* row(Index ways, Index number) { return &values[number * pitch(ways)]; }
+
+  alignas(64) std::array<T, rows * pitch(1)> values{};
 };
 
 /// Some columns of the right operand, whose rows are `step` apart.
@@ -52,26 +47,36 @@ struct Tile {
   Combine combine;
   Index depth;
   const T* left;
-  std::array<Panel<T>, 2> right;  ///< Only the paired form has a second.
-  std::array<T*, tile_rows> targets;
-  Index column;   ///< Where the tile starts in those rows.
-  Index columns;  ///< From there to the edge.
+  std::array<Panel<T>, 2> right;      ///< For each way.
+  std::array<T*, tile_rows> targets;  ///< By row, then way.
+  Index column;                       ///< Where the tile starts in those rows.
+  Index columns;                      ///< From there to the edge.
 
-  template <Form Kind, Index Batches>
+  void multiply(Index ways, Index batches, Lookahead<T>& ahead) const {
+    for_each_index<has_32_registers ? 2 : 1>([&](auto more_ways) {
+      constexpr Index own_ways = decltype(more_ways)::value + 1;
+      for_each_index<tile_batches(own_ways)>([&](auto more_batches) {
+        constexpr Index own_batches = decltype(more_batches)::value + 1;
+        if (ways == own_ways && batches == own_batches) multiply<own_ways, own_batches>(ahead);
+      });
+    });
+  }
+
+ private:
+  template <Index Ways, Index Batches>
   [[gnu::flatten, gnu::noinline]] void multiply(Lookahead<T>& ahead) const {
     for (const T* target : targets) {
       if (target != nullptr)
         prefetch(target + column,
                  std::make_index_sequence<groups_of(line<T>, Batches * lanes<T>)>());
     }
-    if constexpr (Kind == Form::paired) {
+    if constexpr (Ways == 2) {
       put<Batches>(sum_pairs<Batches>(ahead));
     } else {
-      put<Batches>(sum_rows<Kind, Batches>(ahead));
+      put<Batches>(sum_rows<Batches>(ahead));
     }
   }
 
- private:
   template <Index Rows, Index Batches>
   using Sums = std::array<std::array<Batch<T>, Batches>, Rows>;
 
@@ -95,9 +100,9 @@ struct Tile {
     return row;
   }
 
-  template <Form Kind, Index Batches>
+  template <Index Batches>
   Sums<tile_rows, Batches> sum_rows(Lookahead<T>& ahead) const {
-    constexpr Index row_step = Kind == Form::turned ? 1 : Slab<T>::pitch;
+    constexpr Index pitch = Slab<T>::pitch(1);
     Sums<tile_rows, Batches> sums;
     each<tile_rows, Batches>(
         [&](std::size_t row, std::size_t batch) { sums[row][batch] = Batch<T>(T{0}); });
@@ -106,9 +111,9 @@ struct Tile {
     ahead.during(depth, [&] {
       const auto weights = next_row<Batches>(panel);
       each<tile_rows, Batches>([&](std::size_t row, std::size_t batch) {
-        sums[row][batch] += Batch<T>(factors[row * row_step]) * weights[batch];
+        sums[row][batch] += Batch<T>(factors[row * pitch]) * weights[batch];
       });
-      factors += Kind == Form::turned ? Slab<T>::turned_rows : 1;
+      ++factors;
     });
     return sums;
   }
@@ -116,8 +121,8 @@ struct Tile {
   template <Index Batches>
   Sums<tile_rows, Batches> sum_pairs(Lookahead<T>& ahead) const {
     constexpr Index pairs = tile_rows / 2;
-    constexpr Index half = Slab<T>::depth / 2;
-    constexpr Index pitch = Slab<T>::pitch;
+    constexpr Index part = Slab<T>::part_pitch;
+    constexpr Index pitch = Slab<T>::pitch(2);
     Sums<tile_rows, Batches> sums;
     Sums<pairs, Batches> shared;
     each<tile_rows, Batches>(
@@ -130,13 +135,13 @@ struct Tile {
       const auto u = next_row<Batches>(panels[0]);
       const auto v = next_row<Batches>(panels[1]);
       each<pairs, Batches>([&](std::size_t pair, std::size_t batch) {
-        sums[2 * pair][batch] += Batch<T>(factors[2 * pair * pitch]) * u[batch];
+        sums[2 * pair][batch] += Batch<T>(factors[pair * pitch]) * u[batch];
       });
       each<pairs, Batches>([&](std::size_t pair, std::size_t batch) {
-        sums[2 * pair + 1][batch] += Batch<T>(factors[(2 * pair + 1) * pitch + half]) * v[batch];
+        sums[2 * pair + 1][batch] += Batch<T>(factors[pair * pitch + 2 * part]) * v[batch];
       });
       each<pairs, Batches>([&](std::size_t pair, std::size_t batch) {
-        shared[pair][batch] += Batch<T>(factors[2 * pair * pitch + half]) * (u[batch] + v[batch]);
+        shared[pair][batch] += Batch<T>(factors[pair * pitch + part]) * (u[batch] + v[batch]);
       });
       ++factors;
     });
