@@ -56,8 +56,9 @@ class BlockProduct {
     const bool may_stay = very_few || (few && b.view.stride[1] <= 2 * Slab<T>::depth);
     const Index size = (very_few ? block_size / 2 : block_size) / ways_;
     const bool streams = few && !b.by_columns() && depth.size * columns.size > size;
-    const Index most =
-        streams ? std::clamp(4 * rows, 2 * lanes<T>, Slab<T>::depth) : Slab<T>::depth;
+    Index most = streams ? std::clamp(4 * rows, 2 * lanes<T>, Slab<T>::depth) : Slab<T>::depth;
+    // A left operand that must be turned is dear to pack, so its blocks are wide, and few.
+    if (product_->left[0].by_columns()) most = std::min(most, Slab<T>::depth / 2);
     const Index deepest = even_share(depth.size, most / ways_);
     const Index widest = even_share(columns.size, size / deepest);
 

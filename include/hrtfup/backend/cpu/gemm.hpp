@@ -69,7 +69,7 @@ void share(const Product<T>& product) {
   } else if (product.left[0].by_columns() && all_rows * columns.size <= small_matrix &&
              all_depth >= 2 * std::max(all_rows, columns.size)) {
     share_depth(product);
-  } else if (all_rows > columns.size) {
+  } else if (all_rows >= columns.size) {
     share_groups(rows.size, tile_rows / product.ways, [&](Index /*thread*/, Span part) {
       BlockProduct<T>::run(product, part, columns, depth);
     });
