@@ -4,6 +4,7 @@
 #include <exception>
 #include <vector>
 
+#include <hrtfup/base/contention.hpp>
 #include <hrtfup/base/index.hpp>
 
 #ifdef _OPENMP
@@ -42,25 +43,39 @@ inline Index chunk_count(Index items) { return std::min<Index>(items, thread_cou
 namespace detail {
 
 inline void run_chunks(Index items, const void* body, void (*call)(const void*, Chunk)) {
+  using Clock = Contention::Clock;
   const Index chunks = chunk_count(items);
   if (chunks <= 1) {
     if (items > 0) call(body, Chunk{0, 0, items});
     return;
   }
-  std::vector<std::exception_ptr> errors(chunks);
+  struct Outcome {
+    Clock::duration time;
+    std::exception_ptr error;
+  };
+  std::vector<Outcome> outcomes(chunks);
+  static thread_local Contention contention;
+  const auto start = Clock::now();
 #ifdef _OPENMP
-#pragma omp parallel for schedule(static, 1)
+#pragma omp parallel for schedule(static, 1) if (!contention.lasts_at(start))
 #endif
   for (Index number = 0; number < chunks; ++number) {
+    set_thread_count(1);  // within this loop, whether or not it got its threads
+    const auto own_start = Clock::now();
     try {
       call(body, Chunk{number, items * number / chunks, items * (number + 1) / chunks});
     } catch (...) {
-      errors[number] = std::current_exception();
+      outcomes[number].error = std::current_exception();
     }
+    outcomes[number].time = Clock::now() - own_start;
   }
-  for (const auto& error : errors) {
+  const auto end = Clock::now();
+  auto lost = end - start;
+  for (const auto& [time, error] : outcomes) {
     if (error) std::rethrow_exception(error);
+    lost -= time;
   }
+  contention.note(end, lost);
 }
 
 }  // namespace detail

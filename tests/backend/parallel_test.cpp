@@ -1,0 +1,29 @@
+#include <hrtfup/base/parallel.hpp>
+
+#include "support/checks.hpp"
+
+namespace hrtfup::test {
+namespace {
+
+TEST_CASE("a loop within a loop has one thread, and the next loop has all") {
+  const int threads = thread_count();
+  std::vector<int> within(7);
+  parallel_for(7, [&](Index item) { within[item] = thread_count(); });
+  CHECK(within == std::vector(7, 1));
+  CHECK(thread_count() == threads);
+}
+
+TEST_CASE("a thread works alone only after a stall, and not for long") {
+  using namespace std::chrono_literals;
+  const detail::Contention::Clock::time_point now(1h);
+  detail::Contention contention;
+  contention.note(now, 200us);
+  CHECK_FALSE(contention.lasts_at(now));
+  contention.note(now, 4ms);
+  CHECK(contention.lasts_at(now + 40ms));
+  contention.note(now, 10min);  // as when the program was suspended
+  CHECK_FALSE(contention.lasts_at(now + 1s));
+}
+
+}  // namespace
+}  // namespace hrtfup::test
