@@ -9,7 +9,8 @@ namespace {
 
 TEST_CASE("the FFT is the sum that defines it, at every kind of length") {
   Random random(1);
-  for (const Index length : {4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 120, 127}) {
+  for (const Index length :
+       {4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 120, 127, 17, 30, 45, 224, 470}) {
     CAPTURE(length);
     const Signal signal = Signal::NullaryExpr(length, [&] { return random.normal(); });
     Fft fft(length);

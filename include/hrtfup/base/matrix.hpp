@@ -31,6 +31,19 @@ Dense pick_rows(const Dense& dense, const std::vector<Index>& rows) {
   return result;
 }
 
+template <class Scalar>
+Matrix<Scalar> pick_columns(const Matrix<Scalar>& matrix, const std::vector<Index>& columns) {
+  Matrix<Scalar> result(matrix.rows(), std::ssize(columns));
+  for (Index row = 0; row < result.rows(); ++row) {
+    for (Index i = 0; i < result.cols(); ++i) result(row, i) = matrix(row, columns[i]);
+  }
+  return result;
+}
+
+inline float mean_in_row(const MatrixF& matrix, Index row, Index first, Index count) {
+  return Eigen::ArrayXf::Map(&matrix(row, first), count).mean();
+}
+
 /// Each element as a `To`.
 template <class To, class From>
 Matrix<To> convert(const Matrix<From>& matrix) {

@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <type_traits>
 
-#include <Eigen/Cholesky>
-
 #include <hrtfup/backend/cpu/gemm.hpp>
 #include <hrtfup/base/error.hpp>
 #include <hrtfup/base/matrix.hpp>
 
-/// Products and solves on host matrices. Each of Eigen's product and solver expressions adds
-/// seconds to every file that includes it, so the library goes through these few instead.
+/// Products of host matrices. Each of Eigen's product expressions adds seconds to every file that
+/// includes it, so the library goes through these few instead.
 namespace hrtfup {
 
 /// A matrix, or a block or transpose of one, as the CPU kernels read it.
@@ -53,30 +51,5 @@ void add_product(Target&& c, const Left& a, const Right& b) {
   static_assert(std::remove_cvref_t<Target>::IsRowMajor);
   detail::multiply(backend::Combine::add, view_of(c), view_of(a), view_of(b));
 }
-
-/// Solves with a symmetric positive-definite matrix.
-class Cholesky {
- public:
-  explicit Cholesky(const MatrixD& matrix) : factor_(matrix) {
-    require(factor_.info() == Eigen::Success, "Cholesky: the matrix is not positive definite");
-  }
-
-  [[nodiscard]] MatrixD solve(MatrixD right_sides) const {
-    parallel_chunks(right_sides.cols(), [&](Chunk chunk) {
-      auto columns = right_sides.middleCols(chunk.begin, chunk.size());
-      factor_.solveInPlace(columns);
-    });
-    return right_sides;
-  }
-
-  [[nodiscard]] double log_determinant() const {
-    double sum = 0;
-    for (Index i = 0; i < factor_.rows(); ++i) sum += 2 * std::log(factor_.matrixLLT()(i, i));
-    return sum;
-  }
-
- private:
-  Eigen::LLT<MatrixD> factor_;
-};
 
 }  // namespace hrtfup

@@ -84,27 +84,22 @@ class GradientSink {
   Shape shape_;
 };
 
-/// Enters `result` in the graph if a gradient must reach any of `inputs`. `pass_back` receives
-/// the result's gradient, which it may overwrite. It must hold the result, if at all, `detached`.
-template <class T, class B, class PassBack>
-Tensor<T, B> record(Tensor<T, B> result, const std::vector<Tensor<T, B>>& inputs,
-                    PassBack pass_back) {
-  if (NoGradient::active()) return result;
+namespace detail {
+
+template <class T, class B>
+[[gnu::noinline]] void enter(Tensor<T, B>& result, const std::vector<Tensor<T, B>>& inputs,
+                             std::function<void(const Tensor<T, B>&)> pass_back) {
   for (const auto& input : inputs) {
     if (!input.node()) continue;
     if (!result.node()) result.track_gradient();
     result.node()->inputs.push_back(input.node());
   }
-  if (result.node()) {
-    result.node()->pass_back = [shape = result.shape(),
-                                pass_back = std::move(pass_back)](const Tensor<T, B>& gradient) {
-      pass_back(gradient.reshaped(shape));
-    };
-  }
-  return result;
+  if (!result.node()) return;
+  result.node()->pass_back = [shape = result.shape(),
+                              pass_back = std::move(pass_back)](const Tensor<T, B>& gradient) {
+    pass_back(gradient.reshaped(shape));
+  };
 }
-
-namespace detail {
 
 /// Every node that `root` depends on, each after all of its inputs.
 template <class Node>
@@ -125,6 +120,15 @@ std::vector<std::shared_ptr<Node>> dependency_order(const std::shared_ptr<Node>&
 }
 
 }  // namespace detail
+
+/// Enters `result` in the graph if a gradient must reach any of `inputs`. `pass_back` receives
+/// the result's gradient, which it may overwrite. It must hold the result, if at all, `detached`.
+template <class T, class B, class PassBack>
+Tensor<T, B> record(Tensor<T, B> result, const std::vector<Tensor<T, B>>& inputs,
+                    PassBack pass_back) {
+  if (!NoGradient::active()) detail::enter<T, B>(result, inputs, std::move(pass_back));
+  return result;
+}
 
 /// Adds d(loss)/d(leaf) to the gradient of each leaf that it `wants`, and calls `finish` with each
 /// as soon as no other work needs that leaf. The graph is freed on the way, so it serves once.

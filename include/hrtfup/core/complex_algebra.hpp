@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <complex>
 
-#include <hrtfup/core/algebra.hpp>
+#include <hrtfup/core/cholesky.hpp>
 
 /// Complex products and inverses through the real ones, which take the same number of operations.
 namespace hrtfup {

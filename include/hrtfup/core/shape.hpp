@@ -1,9 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 #include <initializer_list>
-#include <numeric>
 #include <ostream>
 #include <span>
 #include <vector>
@@ -14,12 +12,14 @@
 namespace hrtfup {
 
 /// A tensor's extents, outermost first: at most four, each positive. Operations name axes from
-/// the end (−1 is the last), which keeps them valid under any batch axes.
+/// the end (−1 is the last), which keeps them valid under any batch axes. Inlined, the checks would
+/// be much of every layer's code and compile time.
 class Shape {
  public:
   Shape() = default;
   Shape(std::initializer_list<Index> extents) : Shape(std::span(extents.begin(), extents.size())) {}
-  explicit Shape(std::span<const Index> extents) : rank_(static_cast<int>(extents.size())) {
+  [[gnu::noinline]] explicit Shape(std::span<const Index> extents)
+      : rank_(static_cast<int>(extents.size())) {
     require(rank_ <= backend::max_rank, "shape: ", rank_, " axes; at most 4 are supported");
     std::copy(extents.begin(), extents.end(), axes_.end() - rank_);
     require(*std::min_element(axes_.begin(), axes_.end()) > 0, "shape: ", *this, " is empty");
@@ -31,14 +31,12 @@ class Shape {
     return backend::max_rank + axis;
   }
 
-  [[nodiscard]] Index operator[](int axis) const { return axes_[padded(axis)]; }
+  [[nodiscard, gnu::noinline]] Index operator[](int axis) const { return axes_[padded(axis)]; }
   [[nodiscard]] const backend::Axes& axes() const { return axes_; }
   [[nodiscard]] std::vector<Index> extents() const { return {axes_.end() - rank_, axes_.end()}; }
-  [[nodiscard]] Index size() const {
-    return std::accumulate(axes_.begin(), axes_.end(), Index{1}, std::multiplies());
-  }
+  [[nodiscard]] Index size() const { return axes_[0] * axes_[1] * axes_[2] * axes_[3]; }
 
-  [[nodiscard]] Shape with(int axis, Index extent) const {
+  [[nodiscard, gnu::noinline]] Shape with(int axis, Index extent) const {
     require(extent > 0, "shape: axis ", axis, " of ", *this, " cannot have extent ", extent);
     Shape result = *this;
     result.axes_[padded(axis)] = extent;
@@ -47,7 +45,7 @@ class Shape {
   }
 
   /// The shape that both stretch to, by NumPy's rule.
-  friend Shape broadcast(const Shape& a, const Shape& b) {
+  [[gnu::noinline]] friend Shape broadcast(const Shape& a, const Shape& b) {
     Shape result = a.rank_ >= b.rank_ ? a : b;
     for (int axis = 0; axis < backend::max_rank; ++axis) {
       const Index first = a.axes_[axis];

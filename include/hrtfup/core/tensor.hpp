@@ -109,10 +109,12 @@ class Tensor {
   [[nodiscard]] bool empty() const { return data_ == nullptr; }
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] Index size() const { return shape_.size(); }
-  [[nodiscard]] View<T> view() const { return View<T>::dense(data_.get(), shape_.axes()); }
+  [[nodiscard, gnu::noinline]] View<T> view() const {
+    return View<T>::dense(data_.get(), shape_.axes());
+  }
 
   /// The same elements under another shape. Gradients flow through.
-  [[nodiscard]] Tensor reshaped(const Shape& shape) const {
+  [[nodiscard, gnu::noinline]] Tensor reshaped(const Shape& shape) const {
     require(shape.size() == size(), "reshape: ", shape_, " does not fit ", shape);
     Tensor result = *this;
     result.shape_ = shape;

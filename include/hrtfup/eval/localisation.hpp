@@ -7,6 +7,7 @@
 
 #include <xsimd/xsimd.hpp>
 
+#include <hrtfup/core/cholesky.hpp>
 #include <hrtfup/core/random.hpp>
 #include <hrtfup/eval/auditory_features.hpp>
 #include <hrtfup/eval/polar_errors.hpp>

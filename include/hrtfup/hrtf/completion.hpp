@@ -54,14 +54,21 @@ inline Hrtf to_own_bins(Hrtf estimate, const Eigen::ArrayXd& frequencies_hz, Ind
     MatrixF known(ear.rows(), trusted + 1);
     known.middleCols(0, trusted) = ear.middleCols(0, trusted);
     for (Index row = 0; row < ear.rows(); ++row)
-      known(row, trusted) = ear.row(row).segment(trusted - trusted / 5, trusted / 5).mean();
+      known(row, trusted) = mean_in_row(ear, row, trusted - trusted / 5, trusted / 5);
     ear = read_between_bins(known, frequencies_hz / model_axis::step_hz - 1);
   }
   return estimate;
 }
 
+/// What the measurements hold beyond `table`, whose last rows are the measured directions.
+inline MatrixF missed_by(const MatrixF& table, const Measurements& measured) {
+  const MatrixF estimated =
+      table.middleRows(table.rows() - measured.on_own_bins.size(), measured.on_own_bins.size());
+  return measured.on_own_bins.table() - estimated;
+}
+
 /// Where the estimate knows nothing, below and above the trusted bins, interpolates what it misses
-/// at the measurements over the whole sphere. `table`'s last rows are the measured directions.
+/// at the measurements over the whole sphere.
 inline void fill_untrusted_bins(MatrixF& table, const Directions& directions,
                                 const Measurements& measured) {
   const Eigen::ArrayXd frequencies_hz = bin_frequencies_hz(measured.taps, measured.rate_hz);
@@ -71,11 +78,8 @@ inline void fill_untrusted_bins(MatrixF& table, const Directions& directions,
     const double hz = frequencies_hz[column % frequencies_hz.size()];
     if (hz < 0.99 * model_axis::step_hz || hz > top_hz + 1) columns.push_back(column);
   }
-  const MatrixF missed =
-      measured.on_own_bins.table() - table.bottomRows(measured.on_own_bins.size());
   const Kriging broadly(measured.directions(), 400);
-  const MatrixF fill =
-      broadly(pick_rows<MatrixF>(missed.transpose(), columns).transpose(), directions);
+  const MatrixF fill = broadly(pick_columns(missed_by(table, measured), columns), directions);
   for (Index row = 0; row < fill.rows(); ++row) {
     for (Index i = 0; i < fill.cols(); ++i) table(row, columns[i]) += fill(row, i);
   }
@@ -93,8 +97,7 @@ inline Hrtf complete(const Hrtf& estimate, const Measurements& measured,
   if (measured.directions().empty()) return Hrtf::from_table(targets, table);
   detail::fill_untrusted_bins(table, all, measured);
 
-  const MatrixF missed =
-      measured.on_own_bins.table() - table.bottomRows(measured.on_own_bins.size());
+  const MatrixF missed = detail::missed_by(table, measured);
   const Influence influence(measured.directions());
   table.conservativeResize(std::ssize(targets), Eigen::NoChange);
   parallel_for(table.rows(), [&](Index row) {

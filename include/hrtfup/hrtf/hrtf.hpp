@@ -48,7 +48,9 @@ struct Hrtf {
   }
 
   void add_level(float gain_db) {
-    for (MatrixF& ear : magnitude_db) ear.array() += gain_db;
+    for (MatrixF& ear : magnitude_db) {
+      for (float& level_db : elements(ear)) level_db += gain_db;
+    }
   }
 };
 

@@ -26,7 +26,7 @@ struct SideCues {
     constexpr Index first = 5;
     const Index count = std::min<Index>(trusted_bins, 58) - first;
     const auto level_db = [&](int ear) {
-      return hrtf.magnitude_db[ear].row(row).segment(first, count).mean();
+      return mean_in_row(hrtf.magnitude_db[ear], row, first, count);
     };
     return {hrtf.directions[row].vector().y(),
             std::clamp<double>(hrtf.itd_us[row], -largest_itd_us, largest_itd_us),
@@ -109,8 +109,11 @@ inline std::vector<Index> contradicting_neighbours(const Hrtf& hrtf, Index trust
   constexpr Index count = 6;
   const MatrixD levels_db = broad_band_levels_db(hrtf, trusted_bins);
   const auto distance_db = [&](const Neighbour& a, const Neighbour& b) {
-    return (levels_db.row(a.index) - levels_db.row(b.index)).norm() /
-           std::sqrt(static_cast<double>(levels_db.cols()));
+    double squares = 0;
+    for (Index band = 0; band < levels_db.cols(); ++band) {
+      squares += std::pow(levels_db(a.index, band) - levels_db(b.index, band), 2);
+    }
+    return std::sqrt(squares / static_cast<double>(levels_db.cols()));
   };
   const NeighbourSearch search(hrtf.directions);
   std::vector<Index> rows;

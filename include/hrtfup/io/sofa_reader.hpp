@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <hrtfup/hrtf/checks.hpp>
-#include <hrtfup/hrtf/timing.hpp>
+#include <hrtfup/hrtf/stored_timing.hpp>
 #include <hrtfup/io/sofa_geometry.hpp>
 #include <hrtfup/sphere/repeats.hpp>
 

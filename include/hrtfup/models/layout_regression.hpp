@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <hrtfup/core/algebra.hpp>
+#include <hrtfup/core/cholesky.hpp>
 #include <hrtfup/models/bands.hpp>
 #include <hrtfup/models/layout_frame.hpp>
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include <hrtfup/core/cholesky.hpp>
 #include <hrtfup/models/cascade_sizes.hpp>
 #include <hrtfup/models/layout_regression.hpp>
 

@@ -65,13 +65,16 @@ class Safetensors {
   /// Calls `write` with each piece of the file's bytes, in order.
   template <class Write>
   void serialise(const Write& write) const {
-    Json header{{"__metadata__", metadata}};
+    Json header;
+    header["__metadata__"] = metadata;
     header["__metadata__"]["checksum"] = checksum();
-    std::size_t end = 0;
+    Index end = 0;
     for (const auto& [name, array] : arrays_) {
-      const std::size_t begin = std::exchange(end, end + array.data.bytes.size());
-      header[name] = {
-          {"dtype", array.type}, {"shape", array.shape.extents()}, {"data_offsets", {begin, end}}};
+      const Index begin = std::exchange(end, end + std::ssize(array.data.bytes));
+      Json& entry = header[name];
+      entry["dtype"] = array.type;
+      entry["shape"] = array.shape.extents();
+      entry["data_offsets"] = std::vector<Index>{begin, end};
     }
     std::string json = to_text(header);
     json.resize((json.size() + 7) / 8 * 8, ' ');
@@ -125,10 +128,9 @@ class Safetensors {
   }
 
   static std::uint64_t byte_count(const std::string& type, const Shape& shape) {
-    static const std::map<std::string, double> widths{
-        {"F64", 8}, {"F32", 4}, {"I16", 2}, {"I8", 1}};
-    check(widths.contains(type), "it holds the unknown type ", type);
-    double bytes = widths.at(type);  // a double cannot overflow here
+    check(type == "F64" || type == "F32" || type == "I16" || type == "I8",
+          "it holds the unknown type ", type);
+    double bytes = std::stod(type.substr(1)) / 8;  // a double cannot overflow here
     for (const Index extent : shape.axes()) bytes *= static_cast<double>(extent);
     check(bytes <= max_file_bytes, "it declares an array of shape ", shape);
     return static_cast<std::uint64_t>(bytes);

@@ -31,30 +31,31 @@ class Fft {
   Spectrum forward(const Signal& signal) {
     require(signal.size() <= length_, "FFT: ", signal.size(), " samples exceed ", length_);
     const Signal& whole = signal.size() == length_ ? signal : padded(signal);
+    Spectrum spectrum(bins());
     if (simd_) {
-      Spectrum spectrum(bins());
       simd_->forward(whole.data(), spectrum.data());
-      return spectrum;
+    } else if (chirp_) {
+      (*chirp_)([&](Index n) { return whole[n]; }, bins(),
+                [&](Index bin, std::complex<double> value) { spectrum[bin] = value; });
+    } else {
+      engine_.fwd(spectrum.data(), whole.data(), length_);
     }
-    if (chirp_) return (*chirp_)(whole.cast<std::complex<double>>()).head(bins());
-    Spectrum spectrum(length_);  // Eigen fills both halves for some lengths
-    engine_.fwd(spectrum.data(), whole.data(), length_);
-    return spectrum.head(bins());
+    return spectrum;
   }
 
   Signal inverse(const Spectrum& spectrum) {
     require(spectrum.size() == bins(), "FFT: ", spectrum.size(), " bins, not ", bins());
-    if (chirp_) {  // the upper half mirrors the lower, so doubling that leaves the real part
-      Spectrum halved = Spectrum::Zero(length_);
-      for (Index bin = 0; bin < bins(); ++bin) {
-        const double count = bin == 0 || 2 * bin == length_ ? 1 : 2;
-        halved[bin] = std::conj(spectrum[bin]) * count / static_cast<double>(length_);
-      }
-      return (*chirp_)(halved).real();
-    }
     Signal signal(length_);
     if (simd_) {
       simd_->inverse(spectrum.data(), signal.data());
+    } else if (chirp_) {
+      // The upper half mirrors the lower, so doubling that leaves the real part.
+      const auto lower_half = [&](Index bin) {
+        const double count = bin == 0 || 2 * bin == length_ ? 1 : 2;
+        return bin < bins() ? std::conj(spectrum[bin]) * (count / static_cast<double>(length_)) : 0;
+      };
+      (*chirp_)(lower_half, length_,
+                [&](Index n, std::complex<double> value) { signal[n] = value.real(); });
     } else {
       engine_.inv(signal.data(), spectrum.data(), length_);
     }

@@ -23,9 +23,11 @@ using ComplexLanes = xsimd::batch<std::complex<double>>;
 /// steps). So every pass works on whole vectors.
 class SimdTransform {
  public:
+  static constexpr Index min_length =
+      std::max<Index>(8, 2 * ComplexLanes::size * ComplexLanes::size);
+
   static bool suits(Index length) {
-    return std::has_single_bit(static_cast<std::size_t>(length)) &&
-           length >= std::max<Index>(8, 2 * lanes * lanes);
+    return std::has_single_bit(static_cast<std::size_t>(length)) && length >= min_length;
   }
 
   explicit SimdTransform(Index length)
@@ -49,15 +51,20 @@ class SimdTransform {
     }
   }
 
+  /// The complex FFT of half the length, in place.
+  void forward_complex(std::complex<double>* values) {
+    load(values);
+    transform();
+    store(values);
+  }
+
   /// From all of the samples to the bins from DC to Nyquist.
   void forward(const double* signal, std::complex<double>* spectrum) {
-    const auto* const pairs = reinterpret_cast<const std::complex<double>*>(signal);
-    for (Index k = 0; k < size_; k += lanes)
-      values_.store(k, ComplexLanes::load_unaligned(pairs + k));
+    load(reinterpret_cast<const std::complex<double>*>(signal));
     transform();
     const std::complex first(values_.real[0], values_.imaginary[0]);
     untangle(first, 0.5);
-    for (Index k = 0; k < size_; k += lanes) values_.load(k).store_unaligned(spectrum + k);
+    store(spectrum);
     spectrum[0] = first.real() + first.imag();
     spectrum[size_] = first.real() - first.imag();
   }
@@ -107,6 +114,15 @@ class SimdTransform {
 
   [[nodiscard]] ComplexLanes root(Index k) const {
     return {RealLanes(roots_[k].real()), RealLanes(roots_[k].imag())};
+  }
+
+  void load(const std::complex<double>* from) {
+    for (Index k = 0; k < size_; k += lanes)
+      values_.store(k, ComplexLanes::load_unaligned(from + k));
+  }
+
+  void store(std::complex<double>* to) const {
+    for (Index k = 0; k < size_; k += lanes) values_.load(k).store_unaligned(to + k);
   }
 
   void transform() {
@@ -163,8 +179,9 @@ class SimdTransform {
   /// Between the spectrum of the pairs and that of the samples. `next` is the bin after the last.
   void untangle(std::complex<double> next, double gain) {
     spare_.set(0, next);
-    spare_.real.tail(size_ - 1) = values_.real.tail(size_ - 1).reverse();
-    spare_.imaginary.tail(size_ - 1) = values_.imaginary.tail(size_ - 1).reverse();
+    std::reverse_copy(&values_.real[1], values_.real.data() + size_, &spare_.real[1]);
+    std::reverse_copy(&values_.imaginary[1], values_.imaginary.data() + size_,
+                      &spare_.imaginary[1]);
     const RealLanes scale(gain);
     for (Index k = 0; k < size_; k += lanes) {
       const ComplexLanes own = values_.load(k);

@@ -70,7 +70,10 @@ using Points = Eigen::Matrix<double, Eigen::Dynamic, 3>;
 
 inline Points points_of(const Directions& directions) {
   Points points(directions.size(), 3);
-  for (Index row = 0; row < points.rows(); ++row) points.row(row) = directions[row].vector();
+  for (Index row = 0; row < points.rows(); ++row) {
+    const Eigen::Vector3d point = directions[row].vector();
+    for (int axis = 0; axis < 3; ++axis) points(row, axis) = point[axis];
+  }
   return points;
 }
 
@@ -78,8 +81,12 @@ inline Points points_of(const Directions& directions) {
 inline MatrixD chords(const Points& a, const Points& b) {
   MatrixD result(a.rows(), b.rows());
   for (Index row = 0; row < a.rows(); ++row) {
-    const auto gap = [&](int axis) { return (b.col(axis).array() - a(row, axis)).square(); };
-    result.row(row) = (gap(0) + gap(1) + gap(2)).sqrt();
+    for (Index column = 0; column < b.rows(); ++column) {
+      const auto gap = [&](int axis) { return std::pow(b(column, axis) - a(row, axis), 2); };
+      result(row, column) = gap(0) + gap(1) + gap(2);
+    }
+    auto squares = Eigen::ArrayXd::Map(result.data() + row * b.rows(), b.rows());
+    squares = squares.sqrt();
   }
   return result;
 }

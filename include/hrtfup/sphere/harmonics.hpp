@@ -5,7 +5,7 @@
 
 #include <hrtfup/base/error.hpp>
 #include <hrtfup/base/parallel.hpp>
-#include <hrtfup/core/algebra.hpp>
+#include <hrtfup/core/cholesky.hpp>
 #include <hrtfup/sphere/direction.hpp>
 
 /// Real orthonormal spherical harmonics, without the Condon–Shortley sign. Degree l and index m

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include <hrtfup/base/parallel.hpp>
-#include <hrtfup/core/algebra.hpp>
+#include <hrtfup/core/cholesky.hpp>
 #include <hrtfup/sphere/neighbours.hpp>
 
 namespace hrtfup {
@@ -63,7 +63,9 @@ class Kriging {
  private:
   /// [targets, nodes]. It is positive definite, since 2 exceeds the sphere's mean chord of 4/3.
   [[nodiscard]] MatrixD kernel(const Points& targets) const {
-    return 2 - chords(targets, points_).array();
+    MatrixD result = chords(targets, points_);
+    for (double& each : elements(result)) each = 2 - each;
+    return result;
   }
 
   [[nodiscard]] MatrixD covariance() const {

@@ -18,9 +18,10 @@ inline TrainingRecord record_of(const std::vector<Database>& databases) {
       record.fingerprints.push_back(listener.fingerprint);
       if (!listener.licence.empty()) licences.insert(listener.licence);
     }
-    record.recipe["data"].push_back({{"name", database.name},
-                                     {"listeners", database.listeners.size()},
-                                     {"licences", licences}});
+    Json& entry = record.recipe["data"].emplace_back();
+    entry["name"] = database.name;
+    entry["listeners"] = std::ssize(database.listeners);
+    entry["licences"] = std::vector(licences.begin(), licences.end());
   }
   return record;
 }

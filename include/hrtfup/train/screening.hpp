@@ -28,15 +28,16 @@ inline Departures departures(const Database& database) {
   }
   Departures found{Eigen::VectorXd::Zero(count), Eigen::VectorXd::Zero(count)};
   const auto directions = static_cast<double>(probes.size());
+  Eigen::VectorXd seen(count);
   for (Index column = 0; column < values.cols(); ++column) {
     const Index place = column % (2 * model_axis::bins + 1);
-    const Eigen::VectorXd seen = values.col(column).cast<double>();
-    const Eigen::VectorXd gaps = seen.array() - median(seen);
-    if (place == 2 * model_axis::bins) {
-      found.itd_us += gaps.cwiseAbs() / directions;
-    } else if (place % model_axis::bins < trusted) {
-      found.spectrum_db += gaps.cwiseAbs() / (directions * 2 * trusted);
-    }
+    const bool is_itd = place == 2 * model_axis::bins;
+    if (!is_itd && place % model_axis::bins >= trusted) continue;
+    for (Index each = 0; each < count; ++each) seen[each] = values(each, column);
+    const double usual = median(seen);
+    Eigen::VectorXd& sums = is_itd ? found.itd_us : found.spectrum_db;
+    const double terms = is_itd ? directions : directions * 2 * trusted;
+    for (Index each = 0; each < count; ++each) sums[each] += std::abs(seen[each] - usual) / terms;
   }
   return found;
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include <hrtfup/core/cholesky.hpp>
 #include <hrtfup/models/upsampler/measuring_chain.hpp>
 
 /// The ITD and the contrasts, by one regression over all of them. So a turned head shows in the ILD
