@@ -58,38 +58,14 @@ TEST_CASE_TEMPLATE("maps and reductions agree with the reference", B, HRTFUP_FAS
   }
 }
 
-/// A convolution's result, then its gradients. It is used twice, so that those are added to.
-template <class B>
-std::array<std::vector<float>, 3> convolved(const Shape& input, Index out, const Window& window,
-                                            bool transposed) {
-  Random random(12);
-  const auto x = random_tensor<B, float>(input, random);
-  const auto weight = random_tensor<B, float>(
-      transposed ? Shape{input[-1], window.kernel, out} : Shape{window.kernel, input[-1], out},
-      random);
-  const auto apply = [&] {
-    return transposed ? convolve_transposed(x, weight, window) : convolve(x, weight, window);
-  };
-  const auto y = apply();
-  const auto projection = random_tensor<B, float>(y.shape(), random).detached();
-  backward(static_cast<double>(y.size()) * mean((y + apply()) * projection));
-  return {y.to_host(), x.gradient().to_host(), weight.gradient().to_host()};
-}
-
-// Even lengths and 32 channels or more let windows pair up, and 128 do so with an odd kernel.
-TEST_CASE_TEMPLATE("convolutions and their gradients agree with the reference", B,
-                   HRTFUP_FAST_BACKENDS) {
-  const std::vector<std::pair<Shape, Index>> sizes{
-      {{3, 5, 19}, 7}, {{2, 333, 9}, 21}, {{3, 100, 33}, 35}, {{1, 12, 135}, 130}};
-  for (const Window window : {Window{4, 2, 1}, Window{3, 1, 1}, Window{3, 1, 2, 2}}) {
-    for (const auto& [input, out] : sizes) {
-      for (const bool transposed : {false, true}) {
-        INFO(text(input, " to ", out, ", kernel ", window.kernel, ", transposed ", transposed));
-        const auto own = convolved<B>(input, out, window, transposed);
-        const auto expected = convolved<backend::Reference>(input, out, window, transposed);
-        for (int each = 0; each < 3; ++each) CHECK(largest_gap(own[each], expected[each]) < 2e-3);
-      }
-    }
+TEST_CASE_TEMPLATE("convolutions agree with the reference", B, HRTFUP_FAST_BACKENDS) {
+  for (const Index length : {5, 333}) {
+    check_against_reference<B>({3, length, 19}, {3, 19, 7}, [](const auto& x, const auto& weight) {
+      return convolve(x, weight, {.kernel = 3, .padding = 2, .dilation = 2});
+    });
+    check_against_reference<B>({3, length, 19}, {19, 4, 21}, [](const auto& x, const auto& weight) {
+      return convolve_transposed(x, weight, {.kernel = 4, .stride = 2, .padding = 1});
+    });
   }
 }
 

@@ -62,7 +62,7 @@ class Cpu : public HostMemory {
         const Index j = plane % out.extent[1];
         for (Index row = 0; row < out.extent[2]; ++row) {
           Row sum(out.at(i, j, row), columns);
-          if (combine == Combine::assign) sum.setZero();
+          if (combine == Combine::assign) std::fill_n(sum.data(), columns, T{0});
           for (Index k = 0; k < table.width; ++k) {
             const Index source = table.sources[row * table.width + k];
             if (source >= 0) sum += Row(in.at(i, j, source), columns);

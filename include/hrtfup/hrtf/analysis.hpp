@@ -58,10 +58,11 @@ inline std::array<MatrixF, 2> model_magnitudes_db(const HrirSet& set) {
   MatrixD transform(set.taps(), 2 * model_axis::bins);  // cosine and sine by turns
   for (Index bin = 0; bin < model_axis::bins; ++bin) {
     const double cycles_per_sample = std::min(model_axis::frequency_hz(bin) / set.rate_hz, 0.5);
-    for (Index tap = 0; tap < set.taps(); ++tap) {
-      const double phase = 2 * std::numbers::pi * cycles_per_sample * static_cast<double>(tap);
-      transform(tap, 2 * bin) = std::cos(phase);
-      transform(tap, 2 * bin + 1) = std::sin(phase);
+    const auto turn = std::polar(1.0, 2 * std::numbers::pi * cycles_per_sample);
+    std::complex<double> phase = 1;
+    for (Index tap = 0; tap < set.taps(); ++tap, phase *= turn) {
+      transform(tap, 2 * bin) = phase.real();
+      transform(tap, 2 * bin + 1) = phase.imag();
     }
   }
   std::array<MatrixF, 2> magnitude_db;

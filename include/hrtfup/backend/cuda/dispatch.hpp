@@ -81,8 +81,7 @@ class Dispatch : public Recorder<Device> {
       gemm(Combine::assign, products.view, a, b);
       copy(combine, c, products.view);
     } else {
-      const auto target = blas_transpose(c);
-      require(target && !target->transposed, "gemm: the result is not stored by rows");
+      require(lies_by_rows(c), "gemm: the result is not stored by rows");
       for (const BlasCall<T>& call : blas_calls(combine, c, a, b)) Device::multiply(call);
     }
   }
@@ -92,7 +91,7 @@ class Dispatch : public Recorder<Device> {
                             const Unfolded<T>& b) {
     const Scratch<T> left = plain(a);
     const Scratch<T> right = plain(b);
-    if (const auto target = c.as_matrix()) {
+    if (const auto target = c.as_matrix(); target && lies_by_rows(*target)) {
       gemm(combine, *target, left.view, right.view);
     } else {
       const Scratch<T> product({1, 1, c.rows(), c.columns()});
@@ -124,6 +123,13 @@ class Dispatch : public Recorder<Device> {
     std::shared_ptr<T> memory;
     View<T> view;
   };
+
+  /// As cuBLAS needs its results. Reversed rows do not.
+  template <class T>
+  static bool lies_by_rows(const View<T>& view) {
+    const auto form = blas_transpose(view);
+    return form && !form->transposed;
+  }
 
   template <class T>
   static void copy(Combine combine, const View<T>& out, const View<T>& in) {
