@@ -11,7 +11,7 @@ TEST_CASE("Cholesky undoes a product, at sizes around its blocks") {
   const auto normal = [&](Index rows, Index columns) {
     return MatrixD(MatrixD::Map(random.normals<double>(rows * columns).data(), rows, columns));
   };
-  for (const Index size : {1, 7, 32, 33, 150}) {
+  for (const Index size : {1, 7, 16, 33, 150}) {
     // A triangle's determinant is the product of its diagonal.
     MatrixD triangle = normal(size, size) / static_cast<double>(size);
     double log_determinant = 0;

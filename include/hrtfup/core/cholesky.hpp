@@ -10,24 +10,21 @@
 namespace hrtfup {
 
 /// Solves with a symmetric positive-definite matrix, as UᵀU. Nearly all of the work is products, so
-/// it is faster than Eigen's `LLT`, and it spares each including file that solver's compile time.
+/// it keeps up with Eigen's `LLT`, and spares each including file the seconds that one compiles
+/// for.
 class Cholesky {
  public:
   explicit Cholesky(MatrixD matrix) : minus_u_(std::move(matrix)), diagonal_(minus_u_.rows()) {
     require(minus_u_.cols() == size(), "Cholesky: the matrix is not square");
-    for (Index first = 0; first < size(); first += block) {
-      const Rows rest = view_of(minus_u_).sliced(3, first, size() - first);
-      const Index count = std::min(block, size() - first);
-      // −U times −U adds what must be taken away, so these rows start out negated.
-      scale(rest.sliced(2, first, count), -1);
-      add_terms(view_of(minus_u_).transposed(), rest, {first, count}, {0, first});
-      for (Index row = first; row < first + count; ++row) {
-        const Rows right = rest.sliced(3, row - first, size() - row);
-        add_few_terms(view_of(minus_u_).transposed(), right, row, {first, row - first});
-        require(minus_u_(row, row) < 0, "Cholesky: the matrix is not positive definite");
-        diagonal_[row] = std::sqrt(-minus_u_(row, row));
-        scale(right.sliced(2, row, 1), 1 / diagonal_[row]);
-      }
+    const Rows all = view_of(minus_u_);
+    const auto from_diagonal = [&](Index row) { return all.sliced(3, row, size() - row); };
+    for (Index row = 0; row < size(); ++row) row_of(all, row) *= -1;
+    for (Index row = 0; row < size(); ++row) {
+      const auto [rows, terms] = due_at(row);
+      add_terms(all.transposed(), from_diagonal(row), rows, terms);
+      require(minus_u_(row, row) < 0, "Cholesky: the matrix is not positive definite");
+      diagonal_[row] = std::sqrt(-minus_u_(row, row));
+      row_of(from_diagonal(row), row) *= 1 / diagonal_[row];
     }
   }
 
@@ -52,45 +49,45 @@ class Cholesky {
   using Rows = backend::View<double>;
   using Span = backend::cpu::Span;
 
-  static constexpr Index block = 32;
+  static constexpr Index block = 8;  ///< Fewer rows than this do not repay a product.
 
   [[nodiscard]] Index size() const { return std::ssize(diagonal_); }
 
-  static auto row_of(const Rows& x, Index row) {
+  static Eigen::Map<Eigen::ArrayXd> row_of(const Rows& x, Index row) {
     return Eigen::ArrayXd::Map(x.at(0, 0, row), x.extent[3]);
   }
 
-  static void scale(const Rows& x, double factor) {
-    for (Index row = 0; row < x.extent[2]; ++row) row_of(x, row) *= factor;
+  /// Each row needs the terms of all rows before it. Before `row` is finished, these rows take
+  /// these terms: halves within halves, so that the products are large.
+  [[nodiscard]] std::pair<Span, Span> due_at(Index row) const {
+    if (row % block != 0) return {{row, 1}, {row - row % block, row % block}};
+    const Index half = row & -row;
+    return {{row, std::min(half, size() - row)}, {row - half, half}};
   }
 
   /// x[rows] += factors[rows, terms] · x[terms].
   static void add_terms(const Rows& factors, const Rows& x, Span rows, Span terms) {
-    detail::multiply(backend::Combine::add, x.sliced(2, rows.begin, rows.size),
-                     factors.sliced(2, rows.begin, rows.size).sliced(3, terms.begin, terms.size),
-                     x.sliced(2, terms.begin, terms.size));
-  }
-
-  /// The same for one row.
-  static void add_few_terms(const Rows& factors, const Rows& x, Index row, Span terms) {
+    if (rows.size > 1) {
+      detail::multiply(backend::Combine::add, x.sliced(2, rows.begin, rows.size),
+                       factors.sliced(2, rows.begin, rows.size).sliced(3, terms.begin, terms.size),
+                       x.sliced(2, terms.begin, terms.size));
+      return;
+    }
     for (Index term = terms.begin; term < terms.end(); ++term) {
-      row_of(x, row) += *factors.at(0, 0, row, term) * row_of(x, term);
+      row_of(x, rows.begin) += *factors.at(0, 0, rows.begin, term) * row_of(x, term);
     }
   }
 
   /// Solves with a triangle, from its top row or from its bottom row.
   void substitute(const Rows& minus_triangle, const Rows& x, bool upwards) const {
-    const auto from_start = [&](Index begin, Index count) {
-      return Span{upwards ? size() - begin - count : begin, count};
+    const auto placed = [&](Span span) {
+      return upwards ? Span{size() - span.end(), span.size} : span;
     };
-    for (Index first = 0; first < size(); first += block) {
-      const Index count = std::min(block, size() - first);
-      add_terms(minus_triangle, x, from_start(first, count), from_start(0, first));
-      for (Index done = 0; done < count; ++done) {
-        const Index row = from_start(first + done, 1).begin;
-        add_few_terms(minus_triangle, x, row, from_start(first, done));
-        row_of(x, row) *= 1 / diagonal_[row];
-      }
+    for (Index done = 0; done < size(); ++done) {
+      const auto [rows, terms] = due_at(done);
+      add_terms(minus_triangle, x, placed(rows), placed(terms));
+      const Index row = placed({done, 1}).begin;
+      row_of(x, row) *= 1 / diagonal_[row];
     }
   }
 
