@@ -85,20 +85,20 @@ TEST_CASE_TEMPLATE("a backend convolves with any window, forwards and backwards"
        {std::pair{60, Axes{3, 40, 40, 40}}, {3, {2, 2, 200, 600}}, {3, {2, 70, 140, 33}}}) {
     check_exact<Tested>(trials, [is_large = trials <= 3,
                                  most = limits]<class B>(OperandMaker<B>& maker) {
-      const bool halves_overlap = maker.trial() % 2 == 0;
+      const bool overlaps = maker.trial() % 2 == 0;
       auto [batch, length, in, out] = is_large ? most : maker.extent_up_to(most);
       if (maker.random().chance(0.5)) out = (out + 15) / 16 * 16;
-      // The CPU multiplies every other window in pairs: its first two strides.
+      // The CPU takes windows of two or three strides in Winograd's forms.
       const Index stride = maker.length_up_to(3);
-      const Window window = halves_overlap ? Window{2 * stride + maker.trial() / 2 % 2, stride,
-                                                    maker.random().below(2)}
-                                           : Window{maker.length_up_to(4), stride,
-                                                    maker.random().below(2), maker.length_up_to(2)};
+      const Window window =
+          overlaps ? Window{(2 + maker.trial() / 2 % 2) * stride, stride, maker.random().below(2)}
+                   : Window{maker.length_up_to(4), stride, maker.random().below(2),
+                            maker.length_up_to(2)};
       const auto leaf = [&](const Shape& shape) {
         return maker.dense(shape.axes()).memory.reshaped(shape).track_gradient();
       };
-      const auto x =
-          leaf({batch, window.transposed_length(2 * length + 2) + (halves_overlap ? 0 : 1), in});
+      const auto x = leaf(
+          {batch, window.transposed_length(2 * length + 2) + maker.random().below(stride + 1), in});
       const auto there = leaf({window.kernel, in, out});
       const auto back = leaf({in, window.kernel, out});
       std::vector<Tensor<float, B>> all{convolve(x, there, window),

@@ -81,12 +81,11 @@ inline Points points_of(const Directions& directions) {
 inline MatrixD chords(const Points& a, const Points& b) {
   MatrixD result(a.rows(), b.rows());
   for (Index row = 0; row < a.rows(); ++row) {
-    for (Index column = 0; column < b.rows(); ++column) {
-      const auto gap = [&](int axis) { return std::pow(b(column, axis) - a(row, axis), 2); };
-      result(row, column) = gap(0) + gap(1) + gap(2);
-    }
-    auto squares = Eigen::ArrayXd::Map(result.data() + row * b.rows(), b.rows());
-    squares = squares.sqrt();
+    const auto gap = [&](int axis) {
+      return (Eigen::ArrayXd::Map(b.data() + axis * b.rows(), b.rows()) - a(row, axis)).square();
+    };
+    Eigen::ArrayXd::Map(result.data() + row * b.rows(), b.rows()) =
+        (gap(0) + gap(1) + gap(2)).sqrt();
   }
   return result;
 }

@@ -23,7 +23,7 @@ class BlockProduct {
  private:
   static constexpr Index block_size = (1 << 19) / sizeof(T);
 
-  static constexpr Index few_rows = 256;
+  static constexpr Index few_rows = 288;
 
   struct Buffers {
     alignas(64) std::array<T, block_size> block{};
@@ -37,7 +37,7 @@ class BlockProduct {
   };
 
   BlockProduct(Buffers& buffers, const Product<T>& product, Span rows)
-      : buffers_(&buffers), product_(&product), ways_(product.ways), rows_(rows) {}
+      : buffers_(&buffers), product_(&product), form_(product.form), rows_(rows) {}
 
   /// Whole batches, at most `most` elements, such that the last share is not much shorter.
   static Index even_share(Index total, Index most) {
@@ -50,16 +50,16 @@ class BlockProduct {
     // wide and shallow, so that they are read in order. Nor do few rows repay packing them, unless
     // their rows lie so far apart that they would crowd into a few sets of the cache.
     const Unfolded<T>& b = product_->right[0];
-    const Index rows = ways_ * rows_.size;
+    const Index rows = form_.results * rows_.size;
     const bool few = rows <= few_rows;
     const bool very_few = rows <= few_rows / 8;
     const bool may_stay = very_few || (few && b.view.stride[1] <= 2 * Slab<T>::depth);
-    const Index size = (very_few ? block_size / 2 : block_size) / ways_;
+    const Index size = (very_few ? block_size / 2 : block_size) / form_.terms / lanes<T> * lanes<T>;
     const bool streams = few && !b.by_columns() && depth.size * columns.size > size;
     Index most = streams ? std::clamp(4 * rows, 2 * lanes<T>, Slab<T>::depth) : Slab<T>::depth;
     // A left operand that must be turned is dear to pack, so its blocks are wide, and few.
     if (product_->left[0].by_columns()) most = std::min(most, Slab<T>::depth / 2);
-    const Index deepest = even_share(depth.size, most / ways_);
+    const Index deepest = even_share(depth.size, std::max(most / form_.terms, lanes<T>));
     const Index widest = even_share(columns.size, size / deepest);
 
     Block block{depth.piece(depth.begin, deepest), columns.piece(columns.begin, widest)};
@@ -69,9 +69,9 @@ class BlockProduct {
       if (next.depth.size == 0) {
         next = {depth.piece(depth.begin, deepest), columns.piece(block.columns.end(), widest)};
       }
-      for (Index way = 0; way < ways_; ++way) {
-        right_[way] = RightBlock<T>(product_->right[way], block.depth, block.columns,
-                                    tile_batches(ways_), may_stay, &buffers_->block[way * size]);
+      for (Index term = 0; term < form_.terms; ++term) {
+        right_[term] = RightBlock<T>(product_->right[term], block.depth, block.columns,
+                                     form_.tile_batches(), may_stay, &buffers_->block[term * size]);
       }
       multiply_slabs(block.depth.begin == depth.begin ? product_->combine : Combine::add, block,
                      next);
@@ -80,18 +80,19 @@ class BlockProduct {
   }
 
   void multiply_slabs(Combine combine, Block block, Block next) {
-    const Index strip_rows = tile_rows / ways_;
-    const Index slab_rows = product_->left[0].by_columns() ? Slab<T>::rows / ways_ : strip_rows;
+    const Index strip_rows = form_.tile_rows();
+    const Index slab_rows = product_->left[0].by_columns() ? Slab<T>::rows(form_) : strip_rows;
     for (Index first = rows_.begin; first < rows_.end(); first += slab_rows) {
       const Span slab = rows_.piece(first, slab_rows);
       pack_slab(slab, block.depth);
       look_ahead(slab, block, next);
       for (Index row = 0; row < slab.size; row += strip_rows) {
-        Tile<T> tile{combine, block.depth.size, buffers_->slab.row(ways_, row), {}, {}, 0, 0};
-        for (Index way = 0; way < ways_; ++way) {
-          for_each_run(product_->c[way], slab.piece(first + row, strip_rows), {0, 1},
+        Tile<T> tile{combine, block.depth.size, buffers_->slab.row(form_, row), {}, {}, 0, 0};
+        for (Index result = 0; result < form_.results; ++result) {
+          for_each_run(product_->c[result], slab.piece(first + row, strip_rows),
+                       {block.columns.begin, 1},
                        [&](Index each, Index /*column*/, T* start, Index /*count*/) {
-                         tile.targets[each * ways_ + way] = start + block.columns.begin;
+                         tile.targets[each * form_.results + result] = start;
                        });
         }
         multiply_strip(tile, block.columns.size);
@@ -101,37 +102,31 @@ class BlockProduct {
 
   void multiply_strip(Tile<T>& tile, Index columns) {
     while (tile.column < columns) {
-      for (Index way = 0; way < ways_; ++way) tile.right[way] = right_[way].panel(tile.column);
+      for (Index term = 0; term < form_.terms; ++term) {
+        tile.right[term] = right_[term].panel(tile.column);
+      }
       tile.columns = columns - tile.column;
       const Index batches = right_[0].batches(tile.column);
-      tile.multiply(ways_, batches, buffers_->ahead);
+      tile.multiply(form_, batches, buffers_->ahead);
       tile.column += batches * lanes<T>;
     }
   }
 
   void pack_slab(Span slab, Span depth) {
-    constexpr Index part = Slab<T>::part_pitch;
     Slab<T>& packed = buffers_->slab;
-    for (Index each = 0; each < 2 * ways_ - 1; ++each) {
-      pack(product_->left[each], slab, depth, packed.row(ways_, 0) + each * part,
-           Slab<T>::pitch(ways_));
+    for (Index part = 0; part < form_.lefts(); ++part) {
+      pack(product_->left[part], slab, depth, packed.row(form_, 0) + part * Slab<T>::part_pitch,
+           Slab<T>::pitch(form_));
     }
-    for (Index row = 0; ways_ == 2 && row < slab.size; ++row) {
-      T* const first = packed.row(ways_, row);
-      for (T* at = first; at < first + depth.size; at += lanes<T>) {
-        const auto shared = Batch<T>::load_unaligned(at + part);
-        store(Combine::add, -shared, at);
-        store(Combine::add, -shared, at + 2 * part);
-      }
-    }
+    if (!form_.is_plain()) packed.form_factors(slab.size, depth.size);
   }
 
   /// No arithmetic hides the wait for a product's first block, so that one is small.
   void start_early(Block& first) {
-    first.depth.size = std::min(first.depth.size, Slab<T>::depth / 4 / ways_);
+    first.depth.size = std::min(first.depth.size, Slab<T>::depth / (form_.is_plain() ? 4 : 8));
     buffers_->ahead.clear();
-    for (Index way = 0; way < ways_; ++way) {
-      buffers_->ahead.add(product_->right[way], first.depth, first.columns);
+    for (Index term = 0; term < form_.terms; ++term) {
+      buffers_->ahead.add(product_->right[term], first.depth, first.columns);
     }
     buffers_->ahead.fetch_all();
   }
@@ -144,26 +139,26 @@ class BlockProduct {
                   whole.size * (slab.end() - rows_.begin) / rows_.size - begin};
     };
     const Span later = rows_.piece(slab.end(), slab.size);
-    const Index panels = groups_of(tile_batches(ways_) * lanes<T>, block.columns.size);
+    const Index panels = groups_of(form_.tile_batches() * lanes<T>, block.columns.size);
     Lookahead<T>& ahead = buffers_->ahead;
     ahead.clear();
-    // Of a pair's three parts, the first is the last of the pair before.
-    for (Index way = 0; way < ways_ && later.size > 0 && panels > 1; ++way) {
-      ahead.add(product_->left[ways_ - 1 + way], later, block.depth);
+    // In Winograd's forms, the first part is among those of the row before.
+    for (Index part = form_.is_plain() ? 0 : 1; part < form_.lefts(); ++part) {
+      if (later.size > 0 && panels > 1) ahead.add(product_->left[part], later, block.depth);
     }
-    for (Index way = 0; way < ways_ && next.columns.size > 0; ++way) {
-      const Unfolded<T>& b = product_->right[way];
+    for (Index term = 0; term < form_.terms && next.columns.size > 0; ++term) {
+      const Unfolded<T>& b = product_->right[term];
       ahead.add(b, b.by_columns() ? next.depth : share(next.depth),
                 b.by_columns() ? share(next.columns) : next.columns);
     }
-    ahead.pace(groups_of(tile_rows / ways_, slab.size) * panels * block.depth.size);
+    ahead.pace(groups_of(form_.tile_rows(), slab.size) * panels * block.depth.size);
   }
 
   Buffers* buffers_;
   const Product<T>* product_;
-  Index ways_;
+  Form form_;
   Span rows_;
-  std::array<RightBlock<T>, 2> right_;
+  std::array<RightBlock<T>, 3> right_;
 };
 
 }  // namespace hrtfup::backend::cpu

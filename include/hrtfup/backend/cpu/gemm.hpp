@@ -30,23 +30,23 @@ void share_depth(const Product<T>& product) {
   const Span columns = product.columns();
   std::vector<std::vector<T>> sums(thread_count());
   const auto sum_of = [&](Index thread) {
-    return View<T>::dense(sums[thread].data(), {1, product.ways, rows.size, columns.size});
+    return View<T>::dense(sums[thread].data(), {1, product.form.results, rows.size, columns.size});
   };
   share_groups(product.depth().size, lanes<T>, [&](Index thread, Span depth) {
     Product<T> own = product;
     if (thread > 0) {
       sums[thread].resize(sum_of(thread).size() + lanes<T>);  // rows are read in whole batches
       own.combine = Combine::assign;
-      for (Index way = 0; way < own.ways; ++way) {
-        own.c[way] = Unfolded<T>::plane(sum_of(thread), 0, way);
+      for (Index result = 0; result < own.form.results; ++result) {
+        own.c[result] = Unfolded<T>::plane(sum_of(thread), 0, result);
       }
     }
     BlockProduct<T>::run(own, rows, columns, depth);
   });
   for (Index thread = 1; thread < std::ssize(sums) && !sums[thread].empty(); ++thread) {
-    for (Index way = 0; way < product.ways; ++way) {
-      for_each_run(product.c[way], rows, {0, 1}, [&](Index row, Index, T* target, Index) {
-        const T* const terms = sum_of(thread).at(0, way, row);
+    for (Index result = 0; result < product.form.results; ++result) {
+      for_each_run(product.c[result], rows, {0, 1}, [&](Index row, Index, T* target, Index) {
+        const T* const terms = sum_of(thread).at(0, result, row);
         for (Index column = 0; column < columns.size; column += lanes<T>) {
           store(Combine::add, Batch<T>::load_unaligned(terms + column), target + column,
                 columns.size - column);
@@ -62,15 +62,15 @@ void share(const Product<T>& product) {
   const Span rows = product.rows();
   const Span columns = product.columns();
   const Span depth = product.depth();
-  const Index all_rows = product.ways * rows.size;
-  const Index all_depth = product.ways * depth.size;
+  const Index all_rows = product.form.results * rows.size;
+  const Index all_depth = product.form.terms * depth.size;
   if (all_rows * columns.size * all_depth < min_parallel_products || thread_count() == 1) {
     BlockProduct<T>::run(product, rows, columns, depth);
   } else if (product.left[0].by_columns() && all_rows * columns.size <= small_matrix &&
              all_depth >= 2 * std::max(all_rows, columns.size)) {
     share_depth(product);
   } else if (all_rows >= columns.size) {
-    share_groups(rows.size, tile_rows / product.ways, [&](Index /*thread*/, Span part) {
+    share_groups(rows.size, product.form.tile_rows(), [&](Index /*thread*/, Span part) {
       BlockProduct<T>::run(product, part, columns, depth);
     });
   } else {
@@ -82,12 +82,8 @@ void share(const Product<T>& product) {
 
 template <class T>
 void gemm(Combine combine, const Unfolded<T>& c, const Unfolded<T>& a, const Unfolded<T>& b) {
-  if (const OverlappingWindows windows(c, a, b); windows.can_pair()) {
-    share(windows.paired(combine));
-    if (const auto rest = windows.last_tap(combine)) share(*rest);
-  } else {
-    share(Product<T>::plain(combine, c, a, b));
-  }
+  const auto winograd = as_winograd(combine, c, a, b);
+  share(winograd ? *winograd : Product<T>::plain(combine, c, a, b));
 }
 
 /// Threads take whole matrices where there are enough of them.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -7,19 +8,18 @@
 
 namespace hrtfup::backend::cpu {
 
-/// c[i] ∘= Σ left[i + j] · right[j], for i and j below `ways`. With one way this is a plain
-/// product. With two it is a pair of them, which `Tile` sums in three quarters of the time.
+/// c[i] ∘= Σ left[i + j] · right[j], for as many i and j as the form has.
 template <class T>
 struct Product {
   Combine combine;
-  Index ways;
-  std::array<Unfolded<T>, 2> c;
-  std::array<Unfolded<T>, 3> left;
-  std::array<Unfolded<T>, 2> right;
+  Form form;
+  std::array<Unfolded<T>, 3> c;
+  std::array<Unfolded<T>, 4> left;
+  std::array<Unfolded<T>, 3> right;
 
   static Product plain(Combine combine, const Unfolded<T>& c, const Unfolded<T>& a,
                        const Unfolded<T>& b) {
-    return {combine, 1, {c}, {a}, {b}};
+    return {combine, Form{}, {c}, {a}, {b}};
   }
 
   [[nodiscard]] Span rows() const { return {0, c[0].rows()}; }
@@ -27,67 +27,50 @@ struct Product {
   [[nodiscard]] Span depth() const { return {0, right[0].rows()}; }
 };
 
-/// Splits c ∘= a·b where `a` holds the windows of a convolution, each of which starts with the
-/// second half of the one before. They are its rows, or its columns in the weights' gradient.
+/// Every `step`th position from `first` on, with padding up to as many as there are from 0 on.
 template <class T>
-class OverlappingWindows {
- public:
-  OverlappingWindows(const Unfolded<T>& c, const Unfolded<T>& a, const Unfolded<T>& b)
-      : turned_(a.by_columns()),
-        windows_(turned_ ? a.transposed() : a),
-        by_position_(turned_ ? b : c),
-        by_tap_(turned_ ? c : b) {}
+Unfolded<T> every_nth_position(Unfolded<T> matrix, Index first, Index step) {
+  const Index positions = matrix.view.extent[1];
+  if (matrix.bounds.step == Axes{}) matrix.bounds = {0, {0, 1, 0, 0}, positions};
+  return matrix.part(1, first, groups_of(step, positions), step);
+}
 
-  [[nodiscard]] bool can_pair() const {
-    const auto& [data, extent, stride] = windows_.view;
-    const Axes& step = windows_.bounds.step;
-    const bool overlap =
-        half() > 0 && stride[1] == half() * stride[2] && step[1] == half() * step[2];
-    const bool aligned = extent[1] % 2 == 0 && by_position_.view.extent[1] == extent[1] &&
-                         by_tap_.view.extent[0] == taps();
-    const bool repays = by_tap_.columns() >= 2 * lanes<T> &&
-                        (taps() % 2 == 0 || extent[3] >= Slab<T>::depth / 4);  // a second pass
-    return has_32_registers && overlap && aligned && repays;
+/// c ∘= a·b in one of Winograd's forms, where `a` holds the windows of a convolution and each is
+/// two or three hops long. They are its rows, or its columns in the weights' gradient.
+template <class T>
+std::optional<Product<T>> as_winograd(Combine combine, const Unfolded<T>& c, const Unfolded<T>& a,
+                                      const Unfolded<T>& b) {
+  const bool turned = a.by_columns();
+  const Unfolded<T> windows = turned ? a.transposed() : a;  // [item · position, tap · channel]
+  const Unfolded<T>& by_position = turned ? b : c;
+  const Unfolded<T>& by_tap = turned ? c : b;
+  const auto& [data, extent, stride] = windows.view;
+  const Axes& step = windows.bounds.step;
+  if (!has_32_registers || c.columns() < 2 * lanes<T> || step[2] == 0) return std::nullopt;
+
+  const Index hop = step[1] / step[2];  // in taps
+  const bool overlap = step[1] == hop * step[2] && stride[1] == hop * stride[2] &&
+                       (extent[2] == 2 * hop || extent[2] == 3 * hop);
+  const bool aligned = by_position.view.extent[1] == extent[1] &&
+                       by_position.bounds.step == Axes{} && by_tap.view.extent[0] == extent[2];
+  if (!overlap || !aligned) return std::nullopt;
+
+  const Index hops = extent[2] / hop;
+  const Index together = 5 - hops;  // neighbouring windows, which span four hops
+  Product<T> product{combine, turned ? Form{hops, together} : Form{together, hops}, {}, {}, {}};
+  for (Index each = 0; each < together; ++each) {
+    (turned ? product.right : product.c)[each] = every_nth_position(by_position, each, together);
   }
-
-  /// All taps but an odd last one.
-  [[nodiscard]] Product<T> paired(Combine combine) const {
-    const auto positions = [](const Unfolded<T>& matrix, Index parity) {
-      return matrix.part(1, parity, matrix.view.extent[1] / 2, 2);
-    };
-    const auto halves = [&](Index parity, Index first_tap) {
-      return as_left(positions(windows_, parity).part(2, first_tap, half()));
-    };
-    const std::array by_position{positions(by_position_, 0), positions(by_position_, 1)};
-    const std::array by_tap{by_tap_.part(0, 0, half()), by_tap_.part(0, half(), half())};
-    return {combine,
-            2,
-            turned_ ? by_tap : by_position,
-            {halves(0, 0), halves(0, half()), halves(1, half())},
-            turned_ ? by_position : by_tap};
+  for (Index each = 0; each < hops; ++each) {
+    (turned ? product.c : product.right)[each] = by_tap.part(0, each * hop, hop);
   }
-
-  /// What `paired` leaves, to be run after it.
-  [[nodiscard]] std::optional<Product<T>> last_tap(Combine combine) const {
-    if (taps() % 2 == 0) return std::nullopt;
-    const Unfolded<T> left = as_left(windows_.part(2, taps() - 1, 1));
-    const Unfolded<T> tap = by_tap_.part(0, taps() - 1, 1);
-    return turned_ ? Product<T>::plain(combine, tap, left, by_position_)
-                   : Product<T>::plain(Combine::add, by_position_, left, tap);
+  for (Index each = 0; each < 4; ++each) {
+    const Index window = std::min(each, together - 1);
+    const Unfolded<T> part =
+        every_nth_position(windows, window, together).part(2, (each - window) * hop, hop);
+    product.left[each] = turned ? part.transposed() : part;
   }
-
- private:
-  [[nodiscard]] Index taps() const { return windows_.view.extent[2]; }
-  [[nodiscard]] Index half() const { return taps() / 2; }
-
-  [[nodiscard]] Unfolded<T> as_left(const Unfolded<T>& windows) const {
-    return turned_ ? windows.transposed() : windows;
-  }
-
-  bool turned_;
-  Unfolded<T> windows_;      ///< [item · position, tap · channel].
-  Unfolded<T> by_position_;  ///< [item · position, columns].
-  Unfolded<T> by_tap_;       ///< [tap · channel, columns].
-};
+  return product;
+}
 
 }  // namespace hrtfup::backend::cpu

@@ -43,6 +43,16 @@ template <class T>
   values.store_unaligned(target);
 }
 
+/// Into a register. With few left, GCC would read the batch anew for each use, which is slower.
+template <class T>
+[[gnu::always_inline]] inline Batch<T> load_once(const T* first) {
+  auto batch = Batch<T>::load_unaligned(first);
+#if XSIMD_WITH_AVX512F
+  asm("" : "+v"(batch.data));
+#endif
+  return batch;
+}
+
 /// target[i · stride] ∘= values[i].
 template <class T>
 [[gnu::noinline]] void scatter(Combine combine, const T* values, Index count, T* target,

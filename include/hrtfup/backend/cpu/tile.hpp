@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <tuple>
 #include <utility>
 
 #include <hrtfup/backend/cpu/lookahead.hpp>
@@ -10,27 +11,61 @@ namespace hrtfup::backend::cpu {
 
 inline constexpr bool has_32_registers = sizeof(Batch<float>) >= 64 || XSIMD_WITH_NEON64;
 
-/// A tile fills 24 registers of 32, or 12 of 16.
-inline constexpr Index tile_rows = has_32_registers ? 8 : 4;
+/// A product has `results` sums of `terms` products each: result i is Σ left[i + j] · right[j]. The
+/// plain form has one of one. Winograd's F(3, 2) and F(2, 3) take four multiplications for six:
+///
+///     m₀ = (left₀ − left₂) · first right        m₁ = (left₁ + left₂) / 2 · Σ right[j]
+///     m₃ = (left₃ − left₁) · last right         m₂ = (left₂ − left₁) / 2 · Σ (−1)ʲ right[j]
+///
+/// Result i is m₁ + (−1)ⁱ m₂. The first takes m₀ too, and the last m₃.
+struct Form {
+  Index results = 1;
+  Index terms = 1;
 
-constexpr Index tile_batches(Index ways) { return ways == 2 ? 2 : 3; }
+  [[nodiscard]] constexpr bool is_plain() const { return results == 1; }
+  [[nodiscard]] constexpr Index lefts() const { return results + terms - 1; }
+
+  /// A tile's sums fill 24 registers of 32, or 12 of 16.
+  [[nodiscard]] constexpr Index tile_rows() const {
+    if (!is_plain()) return 3;
+    return has_32_registers ? 8 : 4;
+  }
+  [[nodiscard]] constexpr Index tile_batches() const { return is_plain() ? 3 : 2; }
+};
 
 /// The packed rows of the left operand that are at hand. Their pitch is no power of two, which
-/// would put them all into one set of the cache.
-///
-/// With two ways, the results are au + bv and bu + cv. Winograd's F(2, 2) takes them in three
-/// products, as (a − b)u + b(u + v) and b(u + v) + (c − b)v. So a row holds a − b, b and c − b.
+/// would put them all into one set of the cache. In Winograd's forms a row has four parts: the left
+/// factors of m₀ to m₃.
 template <class T>
 struct Slab {
-  static constexpr Index rows = 64;  ///< Of the result, in all ways together.
   static constexpr Index depth = max_packed<T>;
   static constexpr Index part_pitch = depth / 2 + lanes<T>;
 
-  static constexpr Index pitch(Index ways) { return ways == 2 ? 3 * part_pitch : depth + lanes<T>; }
+  /// Whole tiles, and whole batches too.
+  static constexpr Index rows(Form form) { return form.is_plain() ? 64 : 48; }
+  static constexpr Index pitch(Form form) {
+    return form.is_plain() ? depth + lanes<T> : 4 * part_pitch;
+  }
 
-  T* row(Index ways, Index number) { return &values[number * pitch(ways)]; }
+  T* row(Form form, Index number) { return &values[number * pitch(form)]; }
 
-  alignas(64) std::array<T, rows * pitch(1)> values{};
+  /// Makes the factors from the four left operands, which were packed in their place.
+  void form_factors(Index used_rows, Index used_depth) {
+    const Batch<T> half(T{0.5});
+    for (Index number = 0; number < used_rows; ++number) {
+      T* const first = row({2, 3}, number);
+      for (T* at = first; at < first + used_depth; at += lanes<T>) {
+        const auto left = [&](Index part) {
+          return Batch<T>::load_aligned(at + part * part_pitch);
+        };
+        const std::array factors{left(0) - left(2), (left(1) + left(2)) * half,
+                                 (left(2) - left(1)) * half, left(3) - left(1)};
+        for_each_index<4>([&](auto part) { factors[part].store_aligned(at + part * part_pitch); });
+      }
+    }
+  }
+
+  alignas(64) std::array<T, rows({2, 3}) * pitch({2, 3})> values{};
 };
 
 /// Some columns of the right operand, whose rows are `step` apart.
@@ -47,37 +82,37 @@ struct Tile {
   Combine combine;
   Index depth;
   const T* left;
-  std::array<Panel<T>, 2> right;      ///< For each way.
-  std::array<T*, tile_rows> targets;  ///< By row, then way.
-  Index column;                       ///< Where the tile starts in those rows.
-  Index columns;                      ///< From there to the edge.
+  std::array<Panel<T>, 3> right;  ///< For each term.
+  std::array<T*, 9> targets;      ///< By row, then result.
+  Index column;                   ///< Where the tile starts in those rows.
+  Index columns;                  ///< From there to the edge.
 
-  void multiply(Index ways, Index batches, Lookahead<T>& ahead) const {
-    for_each_index<has_32_registers ? 2 : 1>([&](auto more_ways) {
-      constexpr Index own_ways = decltype(more_ways)::value + 1;
-      for_each_index<tile_batches(own_ways)>([&](auto more_batches) {
-        constexpr Index own_batches = decltype(more_batches)::value + 1;
-        if (ways == own_ways && batches == own_batches) multiply<own_ways, own_batches>(ahead);
+  void multiply(Form form, Index batches, Lookahead<T>& ahead) const {
+    for_each_index<has_32_registers ? 3 : 1>([&](auto fewer_results) {
+      constexpr Index results = decltype(fewer_results)::value + 1;
+      for_each_index<Form{results}.tile_batches()>([&](auto fewer_batches) {
+        constexpr Index count = decltype(fewer_batches)::value + 1;
+        if (form.results == results && batches == count) multiply<results, count>(ahead);
       });
     });
   }
 
  private:
-  template <Index Ways, Index Batches>
+  template <Index Results, Index Batches>
   [[gnu::flatten, gnu::noinline]] void multiply(Lookahead<T>& ahead) const {
     for (const T* target : targets) {
       if (target != nullptr)
         prefetch(target + column,
                  std::make_index_sequence<groups_of(line<T>, Batches * lanes<T>)>());
     }
-    if constexpr (Ways == 2) {
-      put<Batches>(sum_pairs<Batches>(ahead));
+    if constexpr (Results == 1) {
+      put(sum_plainly<Batches>(ahead));
     } else {
-      put<Batches>(sum_rows<Batches>(ahead));
+      put(sum_by_winograd<Results, Batches>(ahead));
     }
   }
 
-  template <Index Rows, Index Batches>
+  template <std::size_t Rows, std::size_t Batches>
   using Sums = std::array<std::array<Batch<T>, Batches>, Rows>;
 
   template <Index Rows, Index Batches, class Body>
@@ -95,22 +130,23 @@ struct Tile {
   [[gnu::always_inline]] static std::array<Batch<T>, Batches> next_row(Panel<T>& panel) {
     std::array<Batch<T>, Batches> row;
     for_each_index<Batches>(
-        [&](auto batch) { row[batch] = Batch<T>::load_unaligned(panel.data + batch * lanes<T>); });
+        [&](auto batch) { row[batch] = load_once(panel.data + batch * lanes<T>); });
     panel.data += panel.step;
     return row;
   }
 
   template <Index Batches>
-  Sums<tile_rows, Batches> sum_rows(Lookahead<T>& ahead) const {
-    constexpr Index pitch = Slab<T>::pitch(1);
-    Sums<tile_rows, Batches> sums;
-    each<tile_rows, Batches>(
+  auto sum_plainly(Lookahead<T>& ahead) const {
+    constexpr Index rows = Form{}.tile_rows();
+    constexpr Index pitch = Slab<T>::pitch(Form{});
+    Sums<rows, Batches> sums;
+    each<rows, Batches>(
         [&](std::size_t row, std::size_t batch) { sums[row][batch] = Batch<T>(T{0}); });
     const T* factors = left;
     Panel<T> panel = right[0];
     ahead.during(depth, [&] {
       const auto weights = next_row<Batches>(panel);
-      each<tile_rows, Batches>([&](std::size_t row, std::size_t batch) {
+      each<rows, Batches>([&](std::size_t row, std::size_t batch) {
         sums[row][batch] += Batch<T>(factors[row * pitch]) * weights[batch];
       });
       ++factors;
@@ -118,47 +154,58 @@ struct Tile {
     return sums;
   }
 
-  template <Index Batches>
-  Sums<tile_rows, Batches> sum_pairs(Lookahead<T>& ahead) const {
-    constexpr Index pairs = tile_rows / 2;
-    constexpr Index part = Slab<T>::part_pitch;
-    constexpr Index pitch = Slab<T>::pitch(2);
-    Sums<tile_rows, Batches> sums;
-    Sums<pairs, Batches> shared;
-    each<tile_rows, Batches>(
-        [&](std::size_t row, std::size_t batch) { sums[row][batch] = Batch<T>(T{0}); });
-    each<pairs, Batches>(
-        [&](std::size_t pair, std::size_t batch) { shared[pair][batch] = Batch<T>(T{0}); });
+  template <Index Results, Index Batches>
+  auto sum_by_winograd(Lookahead<T>& ahead) const {
+    constexpr Form form{Results, 5 - Results};
+    constexpr Index rows = form.tile_rows();
+    Sums<4 * rows, Batches> m;  // by row, then m₀ to m₃
+    each<4 * rows, Batches>(
+        [&](std::size_t sum, std::size_t batch) { m[sum][batch] = Batch<T>(T{0}); });
     const T* factors = left;
     auto panels = right;
     ahead.during(depth, [&] {
-      const auto u = next_row<Batches>(panels[0]);
-      const auto v = next_row<Batches>(panels[1]);
-      each<pairs, Batches>([&](std::size_t pair, std::size_t batch) {
-        sums[2 * pair][batch] += Batch<T>(factors[pair * pitch]) * u[batch];
+      const auto add = [&](std::size_t part, const std::array<Batch<T>, Batches>& weights) {
+        each<rows, Batches>([&](std::size_t row, std::size_t batch) {
+          const std::size_t sum = 4 * row + part;
+          m[sum][batch] += Batch<T>(factors[sum * Slab<T>::part_pitch]) * weights[batch];
+        });
+      };
+      auto even = next_row<Batches>(panels[0]);
+      add(0, even);
+      auto odd = next_row<Batches>(panels[form.terms - 1]);
+      add(3, odd);
+      if constexpr (form.terms == 3) {
+        for_each_index<Batches>([&](auto batch) { even[batch] += odd[batch]; });
+        odd = next_row<Batches>(panels[1]);
+      }
+      for_each_index<Batches>([&](auto batch) {
+        std::tie(even[batch], odd[batch]) =
+            std::pair{even[batch] + odd[batch], even[batch] - odd[batch]};
       });
-      each<pairs, Batches>([&](std::size_t pair, std::size_t batch) {
-        sums[2 * pair + 1][batch] += Batch<T>(factors[pair * pitch + 2 * part]) * v[batch];
-      });
-      each<pairs, Batches>([&](std::size_t pair, std::size_t batch) {
-        shared[pair][batch] += Batch<T>(factors[pair * pitch + part]) * (u[batch] + v[batch]);
-      });
+      add(1, even);
+      add(2, odd);
       ++factors;
     });
-    each<tile_rows, Batches>(
-        [&](std::size_t row, std::size_t batch) { sums[row][batch] += shared[row / 2][batch]; });
+    Sums<rows * Results, Batches> sums;
+    each<rows * Results, Batches>([&](std::size_t target, std::size_t batch) {
+      const auto own = [&](std::size_t part) { return m[target / Results * 4 + part][batch]; };
+      const std::size_t result = target % Results;
+      sums[target][batch] = result == 1 ? own(1) - own(2) : own(1) + own(2);
+      if (result == 0) sums[target][batch] += own(0);
+      if (result == Results - 1) sums[target][batch] += own(3);
+    });
     return sums;
   }
 
-  template <Index Batches>
-  void put(const Sums<tile_rows, Batches>& sums) const {
-    for_each_index<tile_rows>([&, how = combine, first = column, count = columns](auto row) {
+  template <std::size_t Rows, std::size_t Batches>
+  void put(const Sums<Rows, Batches>& sums) const {
+    for_each_index<Rows>([&, how = combine, first = column, count = columns](auto row) {
       if (targets[row] == nullptr) return;
       T* const target = targets[row] + first;
       for_each_index<Batches>([&](auto batch) {
         constexpr Index within = decltype(batch)::value * lanes<T>;
         store(how, sums[row][batch], target + within,
-              within < (Batches - 1) * lanes<T> ? lanes<T> : count - within);
+              decltype(batch)::value + 1 < Batches ? lanes<T> : count - within);
       });
     });
   }
