@@ -1,3 +1,5 @@
+#include <thread>
+
 #include <hrtfup/base/parallel.hpp>
 
 #include "support/checks.hpp"
@@ -10,6 +12,25 @@ TEST_CASE("a loop within a loop has one thread, and the next loop has all") {
   std::vector<int> within(7);
   parallel_for(7, [&](Index item) { within[item] = thread_count(); });
   CHECK(within == std::vector(7, 1));
+  CHECK(thread_count() == threads);
+}
+
+TEST_CASE("a thread that works alone takes the chunks that all would have taken") {
+  const int threads = thread_count();
+  const auto split = [&] {
+    std::vector<std::pair<Index, std::thread::id>> taken(chunk_count(100));
+    parallel_chunks(100, [&](Chunk chunk) {
+      taken[chunk.number] = {chunk.end * thread_count(), std::this_thread::get_id()};
+    });
+    return taken;
+  };
+  auto expected = split();
+  for (auto& [end, thread] : expected) thread = std::this_thread::get_id();
+  auto& contention = detail::Contention::of_this_thread();
+  contention.note(detail::Contention::Clock::now() + std::chrono::hours(1),
+                  std::chrono::seconds(1));
+  CHECK(split() == expected);
+  contention = {};
   CHECK(thread_count() == threads);
 }
 

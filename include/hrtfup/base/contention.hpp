@@ -6,11 +6,16 @@
 namespace hrtfup::detail {
 
 /// OpenMP's threads wait for each other by spinning. Where other programs leave them only one core,
-/// each loop then takes a time slice of the scheduler, however short it is. So after a loop that one
-/// thread would have finished sooner, that thread works alone for a while.
+/// each loop then takes a time slice of the scheduler, however short it is. So after a loop that
+/// one thread would have finished sooner, that thread works alone for a while.
 class Contention {
  public:
   using Clock = std::chrono::steady_clock;
+
+  static Contention& of_this_thread() {
+    static thread_local Contention own;
+    return own;
+  }
 
   [[nodiscard]] bool lasts_at(Clock::time_point now) const { return now < until_; }
 

@@ -54,7 +54,7 @@ inline void run_chunks(Index items, const void* body, void (*call)(const void*, 
     std::exception_ptr error;
   };
   std::vector<Outcome> outcomes(chunks);
-  static thread_local Contention contention;
+  Contention& contention = Contention::of_this_thread();
   const auto start = Clock::now();
 #ifdef _OPENMP
 #pragma omp parallel for schedule(static, 1) if (!contention.lasts_at(start))

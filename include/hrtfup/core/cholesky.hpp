@@ -10,8 +10,7 @@
 namespace hrtfup {
 
 /// Solves with a symmetric positive-definite matrix, as UᵀU. Nearly all of the work is products, so
-/// it keeps up with Eigen's `LLT`, and spares each including file the seconds that one compiles
-/// for.
+/// it keeps up with Eigen's `LLT`, which would add seconds to compiling each including file.
 class Cholesky {
  public:
   explicit Cholesky(MatrixD matrix) : minus_u_(std::move(matrix)), diagonal_(minus_u_.rows()) {
