@@ -6,8 +6,8 @@
 namespace hrtfup::detail {
 
 /// OpenMP's threads wait for each other by spinning. Where other programs leave them only one core,
-/// each loop then takes a time slice of the scheduler, however short it is. So after a loop that
-/// one thread would have finished sooner, that thread works alone for a while.
+/// each loop then takes a time slice of the scheduler, however short it is. So after two loops that
+/// one thread would have finished sooner, that thread runs short loops alone for a while.
 class Contention {
  public:
   using Clock = std::chrono::steady_clock;
@@ -21,14 +21,22 @@ class Contention {
 
   /// `lost` is how much longer a loop took than its chunks together.
   void note(Clock::time_point now, Clock::duration lost) {
-    if (lost > waking) until_ = now + std::min<Clock::duration>(patience * lost, longest);
+    if (lost < least_stall) return;
+    if (now - lost - last_stall_ < close) {
+      until_ = now + std::min<Clock::duration>(patience * lost, longest);
+      last_stall_ = {};
+    } else {
+      last_stall_ = now;  // one alone may be a thread that had to wake
+    }
   }
 
  private:
-  static constexpr std::chrono::milliseconds waking{1};  ///< What a sleeping thread may take.
-  static constexpr std::chrono::milliseconds longest{250};
-  static constexpr int patience = 16;
+  static constexpr std::chrono::milliseconds least_stall{1};
+  static constexpr std::chrono::milliseconds close{10};
+  static constexpr std::chrono::milliseconds longest{500};
+  static constexpr int patience = 32;
 
+  Clock::time_point last_stall_;
   Clock::time_point until_;
 };
 

@@ -42,7 +42,13 @@ inline Index chunk_count(Index items) { return std::min<Index>(items, thread_cou
 
 namespace detail {
 
-inline void run_chunks(Index items, const void* body, void (*call)(const void*, Chunk)) {
+template <class Body>
+void call_erased(const void* body, Chunk chunk) {
+  (*static_cast<const Body*>(body))(chunk);
+}
+
+inline void run_chunks(Index items, [[maybe_unused]] bool is_short, const void* body,
+                       void (*call)(const void*, Chunk)) {
   using Clock = Contention::Clock;
   const Index chunks = chunk_count(items);
   if (chunks <= 1) {
@@ -57,7 +63,7 @@ inline void run_chunks(Index items, const void* body, void (*call)(const void*, 
   Contention& contention = Contention::of_this_thread();
   const auto start = Clock::now();
 #ifdef _OPENMP
-#pragma omp parallel for schedule(static, 1) if (!contention.lasts_at(start))
+#pragma omp parallel for schedule(static, 1) if (!is_short || !contention.lasts_at(start))
 #endif
   for (Index number = 0; number < chunks; ++number) {
     set_thread_count(1);  // within this loop, whether or not it got its threads
@@ -84,8 +90,14 @@ inline void run_chunks(Index items, const void* body, void (*call)(const void*, 
 /// repeat. Of several exceptions, the earliest chunk's is rethrown.
 template <class Body>
 void parallel_chunks(Index items, const Body& body) {
-  detail::run_chunks(items, &body,
-                     [](const void* own, Chunk chunk) { (*static_cast<const Body*>(own))(chunk); });
+  detail::run_chunks(items, false, &body, detail::call_erased<Body>);
+}
+
+/// The same for a tensor's kernel, of which a network runs thousands. While other programs keep the
+/// cores busy, the calling thread takes all of its chunks.
+template <class Body>
+void parallel_kernel(Index items, const Body& body) {
+  detail::run_chunks(items, true, &body, detail::call_erased<Body>);
 }
 
 template <class Body>

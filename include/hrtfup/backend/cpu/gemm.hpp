@@ -18,7 +18,7 @@ inline constexpr Index small_matrix = 1 << 15;
 /// Calls `body(thread, Span)` on parts of `total`, which all but the last are multiples of `group`.
 template <class Body>
 void share_groups(Index total, Index group, const Body& body) {
-  parallel_chunks(groups_of(group, total), [&](Chunk chunk) {
+  parallel_kernel(groups_of(group, total), [&](Chunk chunk) {
     body(chunk.number, Span{0, total}.piece(chunk.begin * group, chunk.size() * group));
   });
 }

@@ -65,7 +65,7 @@ void map_parallel(const Mapping<T>& mapping, Operands<T> views, int axis) {
   const auto copy_of = [&](Index copy, std::size_t out) {
     return View<T>::dense(copies[copy].data() + out * results.size(), results.extent);
   };
-  parallel_chunks(length, [&](Chunk chunk) {
+  parallel_kernel(length, [&](Chunk chunk) {
     std::array<View<T>, max_operands> part;
     for (std::size_t each = 0; each < views.size(); ++each) {
       part[each] = views[each].sliced(axis, chunk.begin, chunk.size());
@@ -112,7 +112,7 @@ void share_out(Index items, Index elements, const Body& body) {
   if (elements < min_parallel_elements) {
     body(Span{0, items});
   } else {
-    parallel_chunks(items, [&](Chunk chunk) { body(Span{chunk.begin, chunk.size()}); });
+    parallel_kernel(items, [&](Chunk chunk) { body(Span{chunk.begin, chunk.size()}); });
   }
 }
 
