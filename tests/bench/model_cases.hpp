@@ -59,7 +59,8 @@ void disturb(NamedTensors<float, B> weights, const Request& request, Random& ran
   for (auto& [name, tensor] : weights) {
     auto values = tensor.to_host();
     if (std::ranges::adjacent_find(values, std::not_equal_to()) != values.end()) continue;
-    if (name.ends_with("correct.norm.gain")) std::ranges::fill(values, 0.2F);
+    const bool corrects = name.ends_with("correct.norm.gain") || name.ends_with("second.norm.gain");
+    if (corrects) std::ranges::fill(values, 0.2F);
     if (name.ends_with("slope") && request.trains) std::ranges::fill(values, 0.9F);
     for (float& value : values) value += static_cast<float>(random.uniform(-0.05, 0.05));
     tensor.assign(values);

@@ -65,6 +65,13 @@ concept SuppliesKernels =
       B::gather(combine, view, view, table);
     };
 
+/// A backend may choose how to run `count` products that do not depend on each other. Each has
+/// `rows` rows, and their right operands hold `weights` elements together.
+template <class B>
+concept SharesProducts = requires(Index count, Index rows, Index weights, void (&multiply)(Index)) {
+  B::share_products(count, rows, weights, multiply);
+};
+
 template <class B, class T>
 concept Backend = std::floating_point<T> && SuppliesMemory<B, T> && SuppliesKernels<B, T> &&
                   std::convertible_to<decltype(B::name), std::string_view>;

@@ -52,6 +52,11 @@ class Cpu : public HostMemory {
     cpu::gemm(combine, c, a, b);
   }
 
+  template <class Body>
+  static void share_products(Index count, Index rows, Index weights, const Body& multiply) {
+    cpu::share_products(count, rows, weights, multiply);
+  }
+
   template <class T>
   static void gather(Combine combine, const View<T>& out, const View<T>& in, RowTable table) {
     using Row = Eigen::Map<Eigen::Array<T, Eigen::Dynamic, 1>>;

@@ -92,12 +92,18 @@ struct Phase {
 template <class B, class T>
 void spread(Combine combine, const View<T>& y, const View<T>& x, const View<T>& taps,
             const Window& window) {
-  for (Index number = 0; number < std::min(window.stride, y.extent[2]); ++number) {
+  const Index phases = std::min(window.stride, y.extent[2]);
+  const auto run = [&](Index number) {
     if (const Phase phase(number, y, taps, window); phase.has_taps()) {
       slide<B>(combine, phase.rows, x, phase.taps, phase.window);
     } else if (combine == Combine::assign) {
       launch<B>(combine, fn::Fill{0}, phase.rows, phase.rows);
     }
+  };
+  if constexpr (backend::SharesProducts<B>) {
+    B::share_products(phases, x.extent[1] * x.extent[2], taps.size(), run);
+  } else {
+    for (Index number = 0; number < phases; ++number) run(number);
   }
 }
 

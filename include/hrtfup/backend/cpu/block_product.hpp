@@ -9,6 +9,9 @@
 
 namespace hrtfup::backend::cpu {
 
+/// A product of up to this many rows waits for memory more than for arithmetic.
+inline constexpr Index few_rows = 288;
+
 /// One thread's part of a product. A block of the right operand stays in the L2 cache while slabs
 /// of the left operand pass over it.
 template <class T>
@@ -22,8 +25,6 @@ class BlockProduct {
 
  private:
   static constexpr Index block_size = (1 << 19) / sizeof(T);
-
-  static constexpr Index few_rows = 288;
 
   struct Buffers {
     alignas(64) std::array<T, block_size> block{};
@@ -46,9 +47,9 @@ class BlockProduct {
   }
 
   void multiply(Span columns, Span depth) {
-    // Few rows wait for the right operand's memory more than for arithmetic. Then its blocks are
-    // wide and shallow, so that they are read in order. Nor do few rows repay packing them, unless
-    // their rows lie so far apart that they would crowd into a few sets of the cache.
+    // For few rows, the right operand's blocks are wide and shallow, so that they are read in
+    // order. Nor do few rows repay packing them, unless their rows lie so far apart that they would
+    // crowd into a few sets of the cache.
     const Unfolded<T>& b = product_->right[0];
     const Index rows = form_.results * rows_.size;
     const bool few = rows <= few_rows;
@@ -56,14 +57,16 @@ class BlockProduct {
     const bool may_stay = very_few || (few && b.view.stride[1] <= 2 * Slab<T>::depth);
     const Index size = (very_few ? block_size / 2 : block_size) / form_.terms / lanes<T> * lanes<T>;
     const bool streams = few && !b.by_columns() && depth.size * columns.size > size;
-    Index most = streams ? std::clamp(4 * rows, 2 * lanes<T>, Slab<T>::depth) : Slab<T>::depth;
+    Index most = streams ? std::clamp(8 * rows, 2 * lanes<T>, Slab<T>::depth) : Slab<T>::depth;
     // A left operand that must be turned is dear to pack, so its blocks are wide, and few.
     if (product_->left[0].by_columns()) most = std::min(most, Slab<T>::depth / 2);
     const Index deepest = even_share(depth.size, std::max(most / form_.terms, lanes<T>));
     const Index widest = even_share(columns.size, size / deepest);
 
     Block block{depth.piece(depth.begin, deepest), columns.piece(columns.begin, widest)};
-    if (few && !b.by_columns() && depth.size * columns.size >= block_size / 8) start_early(block);
+    if (rows <= few_rows / 3 && !b.by_columns() && depth.size * columns.size >= block_size / 8) {
+      start_early(block);
+    }
     while (block.columns.size > 0) {
       Block next{depth.piece(block.depth.end(), deepest), block.columns};
       if (next.depth.size == 0) {

@@ -56,7 +56,8 @@ void share_depth(const Product<T>& product) {
   }
 }
 
-/// Threads split the side that leaves the smallest operand for all of them to read or write.
+/// Threads split the side that leaves the smallest operand for all of them to read or write. Rows
+/// count double, since the next operation splits them too, and finds them in the same cache.
 template <class T>
 void share(const Product<T>& product) {
   const Span rows = product.rows();
@@ -69,7 +70,7 @@ void share(const Product<T>& product) {
   } else if (product.left[0].by_columns() && all_rows * columns.size <= small_matrix &&
              all_depth >= 2 * std::max(all_rows, columns.size)) {
     share_depth(product);
-  } else if (all_rows >= columns.size) {
+  } else if (2 * all_rows >= columns.size) {
     share_groups(rows.size, product.form.tile_rows(), [&](Index /*thread*/, Span part) {
       BlockProduct<T>::run(product, part, columns, depth);
     });
@@ -84,6 +85,20 @@ template <class T>
 void gemm(Combine combine, const Unfolded<T>& c, const Unfolded<T>& a, const Unfolded<T>& b) {
   const auto winograd = as_winograd(combine, c, a, b);
   share(winograd ? *winograd : Product<T>::plain(combine, c, a, b));
+}
+
+/// Calls `multiply` with each number below `count`. Products of few rows are shared badly, since
+/// each thread would pack all of those rows, so threads then take whole products.
+template <class Body>
+void share_products(Index count, Index rows, Index weights, const Body& multiply) {
+  const auto run = [&](Chunk chunk) {
+    for (Index number = chunk.begin; number < chunk.end; ++number) multiply(number);
+  };
+  if (rows <= few_rows && rows * weights >= min_parallel_products && count % thread_count() == 0) {
+    parallel_kernel(count, run);
+  } else {
+    run({0, 0, count});
+  }
 }
 
 /// Threads take whole matrices where there are enough of them.
