@@ -63,9 +63,19 @@ TEST_CASE_TEMPLATE("convolutions agree with the reference", B, HRTFUP_FAST_BACKE
     check_against_reference<B>({3, length, 19}, {3, 19, 7}, [](const auto& x, const auto& weight) {
       return convolve(x, weight, {.kernel = 3, .padding = 2, .dilation = 2});
     });
-    check_against_reference<B>({3, length, 19}, {19, 4, 21}, [](const auto& x, const auto& weight) {
+    check_against_reference<B>({3, length, 19}, {4, 19, 21}, [](const auto& x, const auto& weight) {
       return convolve_transposed(x, weight, {.kernel = 4, .stride = 2, .padding = 1});
     });
+  }
+}
+
+// With few rows and many weights, threads share the depth and each sums its own terms.
+TEST_CASE_TEMPLATE("short, deep convolutions agree with the reference", B, HRTFUP_FAST_BACKENDS) {
+  for (const Window window : {Window{1}, Window{3, 1, 1}, Window{4, 2, 1}}) {
+    const Index in = 1100 / window.kernel;
+    check_against_reference<B>(
+        {2, 11, in}, {window.kernel, in, 130},
+        [&](const auto& x, const auto& weight) { return convolve(x, weight, window); });
   }
 }
 

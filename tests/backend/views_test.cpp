@@ -100,7 +100,7 @@ TEST_CASE_TEMPLATE("a backend convolves with any window, forwards and backwards"
       const auto x = leaf(
           {batch, window.transposed_length(2 * length + 2) + maker.random().below(stride + 1), in});
       const auto there = leaf({window.kernel, in, out});
-      const auto back = leaf({in, window.kernel, out});
+      const auto back = leaf({window.kernel, in, out});
       std::vector<Tensor<float, B>> all{convolve(x, there, window),
                                         convolve_transposed(x, back, window)};
       for (const auto& y : all) {

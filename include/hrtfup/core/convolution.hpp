@@ -180,31 +180,29 @@ Tensor<T, B> convolve(const Tensor<T, B>& x, const Tensor<T, B>& weight, const W
   return convolve(std::vector{x}, weight, window, bias);
 }
 
-/// The transpose of `convolve`. `weight` is [in, kernel, out].
+/// The transpose of `convolve`. `weight` is [kernel, in, out].
 template <class T, class B>
 Tensor<T, B> convolve_transposed(const Tensor<T, B>& x, const Tensor<T, B>& weight,
                                  const Window& window, const Tensor<T, B>& bias = {}) {
   using detail::sequences;
   const Index in = x.shape()[-1];
   const Index out = weight.shape()[-1];
-  require(weight.shape() == Shape{in, window.kernel, out}, "convolve_transposed: weight ",
+  require(weight.shape() == Shape{window.kernel, in, out}, "convolve_transposed: weight ",
           weight.shape(), " does not suit input ", x.shape(), " and a kernel of ", window.kernel);
   const Index length = x.shape()[-2];
   auto [result, combine] =
       detail::start_from(bias, x.shape().with(-2, window.transposed_length(length)).with(-1, out));
-  detail::spread<B>(combine, sequences(result.view()), sequences(x.view()),
-                    weight.view().swapped(1, 2), window);
+  detail::spread<B>(combine, sequences(result.view()), sequences(x.view()), weight.view(), window);
   return record(result, {x, weight, bias}, [=](const Tensor<T, B>& gradient) {
     const View<T> g = sequences(gradient.view());
     if (const GradientSink to_x{x}) {
       const auto target = to_x.whole();
-      detail::slide<B>(target.combine, sequences(target.view), g,
-                       weight.view().swapped(1, 2).transposed(), window);
+      detail::slide<B>(target.combine, sequences(target.view), g, weight.view().transposed(),
+                       window);
     }
     if (const GradientSink to_weight{weight}) {
       const auto target = to_weight.whole();
-      detail::correlate_phases<B>(target.combine, target.view.swapped(1, 2), sequences(x.view()), g,
-                                  window);
+      detail::correlate_phases<B>(target.combine, target.view, sequences(x.view()), g, window);
     }
     GradientSink(bias).take(gradient);
   });

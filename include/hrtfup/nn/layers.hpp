@@ -57,7 +57,7 @@ class ConvTranspose1d {
   ConvTranspose1d(const Scope<T, B>& scope, Index in, Index out, Window window,
                   Bias bias = Bias::yes)
       : window_(window),
-        weight_(scope.parameter("weight", {in, window.kernel, out},
+        weight_(scope.parameter("weight", {window.kernel, in, out},
                                 Init::kaiming(window.kernel * in))) {
     if (bias == Bias::yes) bias_ = scope.parameter("bias", {out}, {});
   }

@@ -14,9 +14,9 @@ class Conv(nn.Conv1d):
 
 
 class ConvT(nn.ConvTranspose1d):
-    """Our files hold its weight as [in, kernel, out]."""
+    """Our files hold its weight as [kernel, in, out]."""
 
-    stored_axes = (0, 2, 1)
+    stored_axes = (1, 2, 0)
 
 
 class Linear(nn.Linear):
