@@ -49,12 +49,14 @@ class BlockProduct {
   void multiply(Span columns, Span depth) {
     // For few rows, the right operand's blocks are wide and shallow, so that they are read in
     // order. Nor do few rows repay packing them, unless their rows lie so far apart that they would
-    // crowd into a few sets of the cache.
+    // crowd into a few sets of the cache, as three terms side by side do.
     const Unfolded<T>& b = product_->right[0];
     const Index rows = form_.results * rows_.size;
     const bool few = rows <= few_rows;
     const bool very_few = rows <= few_rows / 8;
-    const bool may_stay = very_few || (few && b.view.stride[1] <= 2 * Slab<T>::depth);
+    const bool crowds =
+        b.view.stride[1] > 2 * Slab<T>::depth || (form_.terms == 3 && rows > few_rows / 3);
+    const bool may_stay = very_few || (few && !crowds);
     const Index size = (very_few ? block_size / 2 : block_size) / form_.terms / lanes<T> * lanes<T>;
     const bool streams = few && !b.by_columns() && depth.size * columns.size > size;
     Index most = streams ? std::clamp(8 * rows, 2 * lanes<T>, Slab<T>::depth) : Slab<T>::depth;

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <vector>
+#include <algorithm>
 
 #include <hrtfup/backend/cpu/block_product.hpp>
-#include <hrtfup/base/parallel.hpp>
+#include <hrtfup/backend/cpu/sharing.hpp>
+#include <hrtfup/backend/host_memory.hpp>
 
 /// Shares matrix products among threads. One kernel serves every stride and transposition, and
 /// convolutions too, where Eigen or a BLAS would need their windows copied out first.
@@ -15,45 +16,55 @@ inline constexpr Index min_parallel_products = 1 << 18;
 /// Up to this many elements, an operand is cheap for every thread to hold a copy of.
 inline constexpr Index small_matrix = 1 << 15;
 
-/// Calls `body(thread, Span)` on parts of `total`, which all but the last are multiples of `group`.
-template <class Body>
-void share_groups(Index total, Index group, const Body& body) {
-  parallel_kernel(groups_of(group, total), [&](Chunk chunk) {
-    body(chunk.number, Span{0, total}.piece(chunk.begin * group, chunk.size() * group));
-  });
-}
-
 /// All threads but the first sum their terms apart, and those sums are added in a fixed order.
 template <class T>
 void share_depth(const Product<T>& product) {
   const Span rows = product.rows();
   const Span columns = product.columns();
-  std::vector<std::vector<T>> sums(thread_count());
-  const auto sum_of = [&](Index thread) {
-    return View<T>::dense(sums[thread].data(), {1, product.form.results, rows.size, columns.size});
-  };
+  const Index results = product.form.results;
+  const Index others = chunk_count(groups_of(lanes<T>, product.depth().size)) - 1;
+  // One batch more, since rows are read in whole batches.
+  const auto memory =
+      HostMemory::allocate<T>(others * results * rows.size * columns.size + lanes<T>);
+  const auto sums = View<T>::dense(memory.get(), {others, results, rows.size, columns.size});
   share_groups(product.depth().size, lanes<T>, [&](Index thread, Span depth) {
     Product<T> own = product;
     if (thread > 0) {
-      sums[thread].resize(sum_of(thread).size() + lanes<T>);  // rows are read in whole batches
       own.combine = Combine::assign;
-      for (Index result = 0; result < own.form.results; ++result) {
-        own.c[result] = Unfolded<T>::plane(sum_of(thread), 0, result);
+      for (Index result = 0; result < results; ++result) {
+        own.c[result] = Unfolded<T>::plane(sums, thread - 1, result);
       }
     }
     BlockProduct<T>::run(own, rows, columns, depth);
   });
-  for (Index thread = 1; thread < std::ssize(sums) && !sums[thread].empty(); ++thread) {
-    for (Index result = 0; result < product.form.results; ++result) {
-      for_each_run(product.c[result], rows, {0, 1}, [&](Index row, Index, T* target, Index) {
-        const T* const terms = sum_of(thread).at(0, result, row);
-        for (Index column = 0; column < columns.size; column += lanes<T>) {
-          store(Combine::add, Batch<T>::load_unaligned(terms + column), target + column,
-                columns.size - column);
+  share_out(rows.size, sums.size(), [&](Span part) {
+    for (Index result = 0; result < results; ++result) {
+      for_each_run(product.c[result], part, {0, 1}, [&](Index row, Index, T* target, Index) {
+        for (Index other = 0; other < others && target != nullptr; ++other) {
+          const T* const terms = sums.at(other, result, part.begin + row);
+          for (Index column = 0; column < columns.size; column += lanes<T>) {
+            store(Combine::add, Batch<T>::load_unaligned(terms + column), target + column,
+                  columns.size - column);
+          }
         }
       });
     }
+  });
+}
+
+/// Whether threads had better split the sums than the result.
+template <class T>
+bool is_deep(const Product<T>& product) {
+  const Index rows = product.form.results * product.rows().size;
+  const Index columns = product.columns().size;
+  const Index depth = product.form.terms * product.depth().size;
+  if (product.left[0].by_columns()) {  // a weight's gradient
+    return rows * columns <= small_matrix && depth >= 2 * std::max(rows, columns);
   }
+  // Few rows wait for the weights, which come fastest if each thread reads its own stretch of them.
+  const bool streams =
+      rows <= few_rows && !product.right[0].by_columns() && depth * columns >= 4 * small_matrix;
+  return streams && rows * columns <= 5 * small_matrix && depth >= 256 * Index{thread_count()};
 }
 
 /// Threads split the side that leaves the smallest operand for all of them to read or write. Rows
@@ -67,8 +78,7 @@ void share(const Product<T>& product) {
   const Index all_depth = product.form.terms * depth.size;
   if (all_rows * columns.size * all_depth < min_parallel_products || thread_count() == 1) {
     BlockProduct<T>::run(product, rows, columns, depth);
-  } else if (product.left[0].by_columns() && all_rows * columns.size <= small_matrix &&
-             all_depth >= 2 * std::max(all_rows, columns.size)) {
+  } else if (is_deep(product)) {
     share_depth(product);
   } else if (2 * all_rows >= columns.size) {
     share_groups(rows.size, product.form.tile_rows(), [&](Index /*thread*/, Span part) {

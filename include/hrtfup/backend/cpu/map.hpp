@@ -7,13 +7,10 @@
 #include <vector>
 
 #include <hrtfup/backend/cpu/map_plane.hpp>
-#include <hrtfup/base/parallel.hpp>
+#include <hrtfup/backend/cpu/sharing.hpp>
 
 /// Plans the loops of `Cpu::map` and shares them among threads.
 namespace hrtfup::backend::cpu {
-
-/// Below this many elements, waking a second thread costs more than it saves.
-inline constexpr Index min_parallel_elements = 1 << 13;
 
 /// The outputs, then the inputs, all of one extent.
 template <class T>
@@ -104,16 +101,6 @@ void map(const Mapping<T>& mapping, Operands<T> views) {
     ++axis;
   }
   map_parallel(mapping, views, axis);
-}
-
-/// Calls `body(Span)` on parts of `items`, in parallel if their `elements` are worth it.
-template <class Body>
-void share_out(Index items, Index elements, const Body& body) {
-  if (elements < min_parallel_elements) {
-    body(Span{0, items});
-  } else {
-    parallel_kernel(items, [&](Chunk chunk) { body(Span{chunk.begin, chunk.size()}); });
-  }
 }
 
 }  // namespace hrtfup::backend::cpu
