@@ -5,8 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <xsimd/xsimd.hpp>
-
+#include <hrtfup/base/simd_batch.hpp>
 #include <hrtfup/core/cholesky.hpp>
 #include <hrtfup/core/random.hpp>
 #include <hrtfup/eval/auditory_features.hpp>
@@ -49,7 +48,7 @@ namespace detail {
 
 /// What as many calls of `random.normal()` give, but for rounding, in a third of the time.
 inline Eigen::ArrayXd many_normals(Index count, Random& random) {
-  using Lanes = xsimd::batch<double>;
+  using Lanes = SimdBatch<double>;
   constexpr Index lanes = Lanes::size;
   Eigen::ArrayXd values = Eigen::ArrayXd::Ones(count + lanes);
   Eigen::ArrayXd angles = values;

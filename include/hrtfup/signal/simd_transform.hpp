@@ -6,14 +6,12 @@
 #include <numbers>
 #include <utility>
 
-#include <xsimd/xsimd.hpp>
-
 #include <hrtfup/base/matrix.hpp>
+#include <hrtfup/base/simd_batch.hpp>
 
 namespace hrtfup {
 
-/// As many complex numbers as the vector instructions take at once.
-using ComplexLanes = xsimd::batch<std::complex<double>>;
+using ComplexLanes = SimdBatch<std::complex<double>>;
 
 /// The real FFT of a power of two, which most responses' lengths are. It is several times as fast
 /// as Eigen's, which takes one number at a time.

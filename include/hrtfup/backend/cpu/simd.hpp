@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <array>
 
-#include <xsimd/xsimd.hpp>
-
 #include <hrtfup/backend/view.hpp>
+#include <hrtfup/base/simd_batch.hpp>
 
 /// What all of the CPU's kernels do with a SIMD batch.
 namespace hrtfup::backend::cpu {
 
 template <class T>
-using Batch = xsimd::batch<T>;
+using Batch = SimdBatch<T>;
 
 template <class T>
 inline constexpr Index lanes = Batch<T>::size;

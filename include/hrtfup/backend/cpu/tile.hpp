@@ -156,8 +156,8 @@ struct Tile {
 
   template <Index Results, Index Batches>
   auto sum_by_winograd(Lookahead<T>& ahead) const {
-    constexpr Form form{Results, 5 - Results};
-    constexpr Index rows = form.tile_rows();
+    constexpr Index terms = 5 - Results;
+    constexpr Index rows = Form{Results, terms}.tile_rows();
     Sums<4 * rows, Batches> m;  // by row, then m₀ to m₃
     each<4 * rows, Batches>(
         [&](std::size_t sum, std::size_t batch) { m[sum][batch] = Batch<T>(T{0}); });
@@ -172,9 +172,9 @@ struct Tile {
       };
       auto even = next_row<Batches>(panels[0]);
       add(0, even);
-      auto odd = next_row<Batches>(panels[form.terms - 1]);
+      auto odd = next_row<Batches>(panels[terms - 1]);
       add(3, odd);
-      if constexpr (form.terms == 3) {
+      if constexpr (terms == 3) {
         for_each_index<Batches>([&](auto batch) { even[batch] += odd[batch]; });
         odd = next_row<Batches>(panels[1]);
       }
