@@ -24,7 +24,8 @@ class BlockProduct {
   }
 
  private:
-  static constexpr Index block_size = (1 << 19) / sizeof(T);
+  /// Half of the L2 cache, which tends to be 1 MB beside 32 registers and 512 KB beside 16.
+  static constexpr Index block_size = (has_32_registers ? 1 << 19 : 1 << 18) / sizeof(T);
 
   struct Buffers {
     alignas(64) std::array<T, block_size> block{};

@@ -46,7 +46,7 @@ template <class T>
 template <class T>
 [[gnu::always_inline]] inline Batch<T> load_once(const T* first) {
   auto batch = Batch<T>::load_unaligned(first);
-#if XSIMD_WITH_AVX512F
+#if XSIMD_WITH_AVX
   asm("" : "+v"(batch.data));
 #endif
   return batch;

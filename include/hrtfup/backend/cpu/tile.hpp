@@ -28,9 +28,11 @@ struct Form {
   /// A tile's sums fill 24 registers of 32, or 12 of 16.
   [[nodiscard]] constexpr Index tile_rows() const {
     if (!is_plain()) return 3;
-    return has_32_registers ? 8 : 4;
+    return has_32_registers ? 8 : 6;
   }
-  [[nodiscard]] constexpr Index tile_batches() const { return is_plain() ? 3 : 2; }
+  [[nodiscard]] constexpr Index tile_batches() const {
+    return is_plain() && has_32_registers ? 3 : 2;
+  }
 };
 
 /// The packed rows of the left operand that are at hand. Their pitch is no power of two, which
@@ -42,7 +44,10 @@ struct Slab {
   static constexpr Index part_pitch = depth / 2 + lanes<T>;
 
   /// Whole tiles, and whole batches too.
-  static constexpr Index rows(Form form) { return form.is_plain() ? 64 : 48; }
+  static constexpr Index rows(Form form) {
+    if (!form.is_plain()) return 48;
+    return has_32_registers ? 64 : 72;
+  }
   static constexpr Index pitch(Form form) {
     return form.is_plain() ? depth + lanes<T> : 4 * part_pitch;
   }
