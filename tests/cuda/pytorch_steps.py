@@ -29,7 +29,7 @@ def step_ms(sizes, backend):
         truth = torch.randn(BATCH, DIRECTIONS, CHANNELS)
         basis = torch.randn(DIRECTIONS, COEFFICIENTS) / COEFFICIENTS**0.5
         neighbours = torch.randint(DIRECTIONS, (DIRECTIONS, 4))
-    adam = torch.optim.Adam(model.parameters(), 2e-4)
+    adam = torch.optim.Adam(model.parameters(), 2e-4, fused=True)
 
     def step():
         start = time.perf_counter()
