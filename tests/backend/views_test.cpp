@@ -81,8 +81,10 @@ TEST_CASE_TEMPLATE("a backend maps to several outputs", Tested, HRTFUP_FAST_BACK
 // The large sizes pass the CPU's blocks in depth and width, and its limit for reading in place.
 TEST_CASE_TEMPLATE("a backend convolves with any window, forwards and backwards", Tested,
                    HRTFUP_FAST_BACKENDS) {
-  for (const auto& [trials, limits] :
-       {std::pair{60, Axes{3, 40, 40, 40}}, {3, {2, 2, 200, 600}}, {3, {2, 70, 140, 33}}}) {
+  for (const auto& [trials, limits] : {std::pair{60, Axes{3, 40, 40, 40}},
+                                       {3, {2, 2, 200, 600}},
+                                       {3, {2, 70, 140, 33}},
+                                       {3, {2, 100, 24, 70}}}) {
     check_exact<Tested>(trials, [is_large = trials <= 3,
                                  most = limits]<class B>(OperandMaker<B>& maker) {
       const bool overlaps = maker.trial() % 2 == 0;

@@ -50,19 +50,21 @@ class BlockProduct {
   void multiply(Span columns, Span depth) {
     // For few rows, the right operand's blocks are wide and shallow, so that they are read in
     // order. Nor do few rows repay packing them, unless their rows lie so far apart that they would
-    // crowd into a few sets of the cache, as three terms side by side do.
+    // crowd into a few sets of the cache, as three terms side by side do, or narrow panels.
     const Unfolded<T>& b = product_->right[0];
     const Index rows = form_.results * rows_.size;
     const bool few = rows <= few_rows;
     const bool very_few = rows <= few_rows / 8;
-    const bool crowds =
-        b.view.stride[1] > 2 * Slab<T>::depth || (form_.terms == 3 && rows > few_rows / 3);
+    const bool crowds = !has_32_registers || b.view.stride[1] > 2 * Slab<T>::depth ||
+                        (form_.terms == 3 && rows > few_rows / 3);
     const bool may_stay = very_few || (few && !crowds);
     const Index size = (very_few ? block_size / 2 : block_size) / form_.terms / lanes<T> * lanes<T>;
     const bool streams = few && !b.by_columns() && depth.size * columns.size > size;
     Index most = streams ? std::clamp(8 * rows, 2 * lanes<T>, Slab<T>::depth) : Slab<T>::depth;
     // A left operand that must be turned is dear to pack, so its blocks are wide, and few.
     if (product_->left[0].by_columns()) most = std::min(most, Slab<T>::depth / 2);
+    // A panel must stay in the L1 cache from one pass to the next.
+    if (form_.passes() > 1) most = std::min(most, form_.terms * Slab<T>::depth / 4);
     const Index deepest = even_share(depth.size, std::max(most / form_.terms, lanes<T>));
     const Index widest = even_share(columns.size, size / deepest);
 
@@ -157,7 +159,8 @@ class BlockProduct {
       ahead.add(b, b.by_columns() ? next.depth : share(next.depth),
                 b.by_columns() ? share(next.columns) : next.columns);
     }
-    ahead.pace(groups_of(form_.tile_rows(), slab.size) * panels * block.depth.size);
+    ahead.pace(groups_of(form_.tile_rows(), slab.size) * panels * form_.passes() *
+               block.depth.size);
   }
 
   Buffers* buffers_;

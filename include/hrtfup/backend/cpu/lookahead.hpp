@@ -18,6 +18,9 @@ template <class T, std::size_t... Line>
   (__builtin_prefetch(first + Line * line<T>), ...);
 }
 
+/// With 16 registers a kernel's step is so short that its loop's own instructions count.
+inline constexpr int steps_per_round = has_32_registers ? 1 : 2;
+
 /// Memory that a product will soon read. Its kernel asks for it bit by bit while it multiplies, so
 /// that the wait for main memory overlaps with arithmetic.
 template <class T>
@@ -54,6 +57,7 @@ class Lookahead {
   [[gnu::always_inline, gnu::flatten]] void during(Index steps, const Step& step) {
     for (; steps > 0; steps -= interval_) {
       if (next_ < count_) fetch_piece();
+#pragma GCC unroll steps_per_round
       for (Index left = std::min(steps, interval_); left > 0; --left) step();
     }
   }

@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include <hrtfup/backend/cpu/tile.hpp>
+#include <hrtfup/backend/cpu/slab.hpp>
 
 namespace hrtfup::backend::cpu {
 
@@ -46,7 +46,9 @@ std::optional<Product<T>> as_winograd(Combine combine, const Unfolded<T>& c, con
   const Unfolded<T>& by_tap = turned ? c : b;
   const auto& [data, extent, stride] = windows.view;
   const Axes& step = windows.bounds.step;
-  if (!has_32_registers || c.columns() < 2 * lanes<T> || step[2] == 0) return std::nullopt;
+  // Narrow results don't repay forming the factors, least of all turned ones for short vectors.
+  const Index fewest_columns = (turned && !has_32_registers ? 256 : 128) / sizeof(T);
+  if (c.columns() < fewest_columns || step[2] == 0) return std::nullopt;
 
   const Index hop = step[1] / step[2];  // in taps
   const bool overlap = step[1] == hop * step[2] && stride[1] == hop * stride[2] &&
@@ -69,6 +71,14 @@ std::optional<Product<T>> as_winograd(Combine combine, const Unfolded<T>& c, con
     const Unfolded<T> part =
         every_nth_position(windows, window, together).part(2, (each - window) * hop, hop);
     product.left[each] = turned ? part.transposed() : part;
+  }
+  // A few rows may fill tiles so badly that the passes outnumber those of the plain form.
+  const auto passes = [](Form form, Index rows) {
+    return form.passes() * groups_of(form.tile_rows(), rows);
+  };
+  if (!has_32_registers &&
+      passes(product.form, product.rows().size) >= product.form.terms * passes({}, c.rows())) {
+    return std::nullopt;
   }
   return product;
 }

@@ -15,6 +15,8 @@ using Batch = SimdBatch<T>;
 template <class T>
 inline constexpr Index lanes = Batch<T>::size;
 
+inline constexpr bool has_32_registers = sizeof(Batch<float>) >= 64 || XSIMD_WITH_NEON64;
+
 /// Positions `begin` to `begin + size` of a longer run.
 struct Span {
   Index begin;

@@ -1,77 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <functional>
 #include <tuple>
 #include <utility>
 
 #include <hrtfup/backend/cpu/lookahead.hpp>
+#include <hrtfup/backend/cpu/slab.hpp>
 
 /// The innermost loops of a product, in which a tile of the result stays in registers.
 namespace hrtfup::backend::cpu {
-
-inline constexpr bool has_32_registers = sizeof(Batch<float>) >= 64 || XSIMD_WITH_NEON64;
-
-/// A product has `results` sums of `terms` products each: result i is Σ left[i + j] · right[j]. The
-/// plain form has one of one. Winograd's F(3, 2) and F(2, 3) take four multiplications for six:
-///
-///     m₀ = (left₀ − left₂) · first right        m₁ = (left₁ + left₂) / 2 · Σ right[j]
-///     m₃ = (left₃ − left₁) · last right         m₂ = (left₂ − left₁) / 2 · Σ (−1)ʲ right[j]
-///
-/// Result i is m₁ + (−1)ⁱ m₂. The first takes m₀ too, and the last m₃.
-struct Form {
-  Index results = 1;
-  Index terms = 1;
-
-  [[nodiscard]] constexpr bool is_plain() const { return results == 1; }
-  [[nodiscard]] constexpr Index lefts() const { return results + terms - 1; }
-
-  /// A tile's sums fill 24 registers of 32, or 12 of 16.
-  [[nodiscard]] constexpr Index tile_rows() const {
-    if (!is_plain()) return 3;
-    return has_32_registers ? 8 : 6;
-  }
-  [[nodiscard]] constexpr Index tile_batches() const {
-    return is_plain() && has_32_registers ? 3 : 2;
-  }
-};
-
-/// The packed rows of the left operand that are at hand. Their pitch is no power of two, which
-/// would put them all into one set of the cache. In Winograd's forms a row has four parts: the left
-/// factors of m₀ to m₃.
-template <class T>
-struct Slab {
-  static constexpr Index depth = max_packed<T>;
-  static constexpr Index part_pitch = depth / 2 + lanes<T>;
-
-  /// Whole tiles, and whole batches too.
-  static constexpr Index rows(Form form) {
-    if (!form.is_plain()) return 48;
-    return has_32_registers ? 64 : 72;
-  }
-  static constexpr Index pitch(Form form) {
-    return form.is_plain() ? depth + lanes<T> : 4 * part_pitch;
-  }
-
-  T* row(Form form, Index number) { return &values[number * pitch(form)]; }
-
-  /// Makes the factors from the four left operands, which were packed in their place.
-  void form_factors(Index used_rows, Index used_depth) {
-    const Batch<T> half(T{0.5});
-    for (Index number = 0; number < used_rows; ++number) {
-      T* const first = row({2, 3}, number);
-      for (T* at = first; at < first + used_depth; at += lanes<T>) {
-        const auto left = [&](Index part) {
-          return Batch<T>::load_aligned(at + part * part_pitch);
-        };
-        const std::array factors{left(0) - left(2), (left(1) + left(2)) * half,
-                                 (left(2) - left(1)) * half, left(3) - left(1)};
-        for_each_index<4>([&](auto part) { factors[part].store_aligned(at + part * part_pitch); });
-      }
-    }
-  }
-
-  alignas(64) std::array<T, rows({2, 3}) * pitch({2, 3})> values{};
-};
 
 /// Some columns of the right operand, whose rows are `step` apart.
 template <class T>
@@ -84,16 +23,18 @@ struct Panel {
 /// products are never stored.
 template <class T>
 struct Tile {
+  static constexpr Index most_targets = 3 * Form{3, 2}.tile_rows();
+
   Combine combine;
   Index depth;
   const T* left;
-  std::array<Panel<T>, 3> right;  ///< For each term.
-  std::array<T*, 9> targets;      ///< By row, then result.
-  Index column;                   ///< Where the tile starts in those rows.
-  Index columns;                  ///< From there to the edge.
+  std::array<Panel<T>, 3> right;         ///< For each term.
+  std::array<T*, most_targets> targets;  ///< By row, then result.
+  Index column;                          ///< Where the tile starts in those rows.
+  Index columns;                         ///< From there to the edge.
 
   void multiply(Form form, Index batches, Lookahead<T>& ahead) const {
-    for_each_index<has_32_registers ? 3 : 1>([&](auto fewer_results) {
+    for_each_index<3>([&](auto fewer_results) {
       constexpr Index results = decltype(fewer_results)::value + 1;
       for_each_index<Form{results}.tile_batches()>([&](auto fewer_batches) {
         constexpr Index count = decltype(fewer_batches)::value + 1;
@@ -111,9 +52,11 @@ struct Tile {
                  std::make_index_sequence<groups_of(line<T>, Batches * lanes<T>)>());
     }
     if constexpr (Results == 1) {
-      put(sum_plainly<Batches>(ahead));
+      put(sum_products<1, Batches>(left, one_term<Batches>(0), ahead));
+    } else if constexpr (Form{Results}.passes() == 1) {
+      put(results_of<Results>(sum_parts_at_once<Results, Batches>(ahead)));
     } else {
-      put(sum_by_winograd<Results, Batches>(ahead));
+      put(results_of<Results>(sum_parts_in_turn<Results, Batches>(ahead)));
     }
   }
 
@@ -140,17 +83,38 @@ struct Tile {
     return row;
   }
 
+  /// Each call of the result gives the next row of this term.
   template <Index Batches>
-  auto sum_plainly(Lookahead<T>& ahead) const {
-    constexpr Index rows = Form{}.tile_rows();
-    constexpr Index pitch = Slab<T>::pitch(Form{});
+  [[nodiscard]] auto one_term(Index term) const {
+    return [panel = right[term]]() mutable { return next_row<Batches>(panel); };
+  }
+
+  /// Likewise for the right factor of m₁ or m₂, which add or subtract the odd term.
+  template <Index Terms, Index Batches, class WithOdd>
+  [[nodiscard]] auto all_terms(WithOdd with_odd) const {
+    return [with_odd, panels = right]() mutable {
+      std::array<Batch<T>, Batches> row;
+      for_each_index<Batches>([&](auto batch) {
+        const auto term = [&](std::size_t number) {
+          return Batch<T>::load_unaligned(panels[number].data + batch * lanes<T>);
+        };
+        row[batch] = with_odd(Terms == 3 ? term(0) + term(2) : term(0), term(1));
+      });
+      for_each_index<Terms>([&](auto term) { panels[term].data += panels[term].step; });
+      return row;
+    };
+  }
+
+  /// One pass: the slab's rows from `factors` on, times the rows that `next_weights()` gives.
+  template <Index Results, Index Batches, class Next>
+  auto sum_products(const T* factors, Next next_weights, Lookahead<T>& ahead) const {
+    constexpr Index rows = Form{Results}.tile_rows();
+    constexpr Index pitch = Slab<T>::pitch(Form{Results});
     Sums<rows, Batches> sums;
     each<rows, Batches>(
         [&](std::size_t row, std::size_t batch) { sums[row][batch] = Batch<T>(T{0}); });
-    const T* factors = left;
-    Panel<T> panel = right[0];
     ahead.during(depth, [&] {
-      const auto weights = next_row<Batches>(panel);
+      const auto weights = next_weights();
       each<rows, Batches>([&](std::size_t row, std::size_t batch) {
         sums[row][batch] += Batch<T>(factors[row * pitch]) * weights[batch];
       });
@@ -159,11 +123,29 @@ struct Tile {
     return sums;
   }
 
+  /// By row, then m₀ to m₃. The later passes find the terms in the L1 cache.
   template <Index Results, Index Batches>
-  auto sum_by_winograd(Lookahead<T>& ahead) const {
+  auto sum_parts_in_turn(Lookahead<T>& ahead) const {
     constexpr Index terms = 5 - Results;
     constexpr Index rows = Form{Results, terms}.tile_rows();
-    Sums<4 * rows, Batches> m;  // by row, then m₀ to m₃
+    Sums<4 * rows, Batches> m;
+    const auto pass = [&](Index part, const auto& next_weights) {
+      const auto sums =
+          sum_products<Results, Batches>(left + part * Slab<T>::part_pitch, next_weights, ahead);
+      each<rows, Batches>(
+          [&](std::size_t row, std::size_t batch) { m[4 * row + part][batch] = sums[row][batch]; });
+    };
+    for (const Index part : {0, 3}) pass(part, one_term<Batches>(std::min(part, terms - 1)));
+    pass(1, all_terms<terms, Batches>(std::plus<>()));
+    pass(2, all_terms<terms, Batches>(std::minus<>()));
+    return m;
+  }
+
+  template <Index Results, Index Batches>
+  auto sum_parts_at_once(Lookahead<T>& ahead) const {
+    constexpr Index terms = 5 - Results;
+    constexpr Index rows = Form{Results, terms}.tile_rows();
+    Sums<4 * rows, Batches> m;
     each<4 * rows, Batches>(
         [&](std::size_t sum, std::size_t batch) { m[sum][batch] = Batch<T>(T{0}); });
     const T* factors = left;
@@ -191,6 +173,12 @@ struct Tile {
       add(2, odd);
       ++factors;
     });
+    return m;
+  }
+
+  template <Index Results, std::size_t Parts, std::size_t Batches>
+  static auto results_of(const Sums<Parts, Batches>& m) {
+    constexpr Index rows = Parts / 4;
     Sums<rows * Results, Batches> sums;
     each<rows * Results, Batches>([&](std::size_t target, std::size_t batch) {
       const auto own = [&](std::size_t part) { return m[target / Results * 4 + part][batch]; };
