@@ -47,8 +47,8 @@ std::optional<Product<T>> as_winograd(Combine combine, const Unfolded<T>& c, con
   const auto& [data, extent, stride] = windows.view;
   const Axes& step = windows.bounds.step;
   // Narrow results don't repay forming the factors, least of all turned ones for short vectors.
-  const Index fewest_columns = (turned && !has_32_registers ? 256 : 128) / sizeof(T);
-  if (c.columns() < fewest_columns || step[2] == 0) return std::nullopt;
+  const Index fewest_columns = turned && !has_32_registers ? 64 : 32;
+  if (!has_winograd<T> || c.columns() < fewest_columns || step[2] == 0) return std::nullopt;
 
   const Index hop = step[1] / step[2];  // in taps
   const bool overlap = step[1] == hop * step[2] && stride[1] == hop * stride[2] &&

@@ -44,6 +44,13 @@ template <class T>
   values.store_unaligned(target);
 }
 
+/// On the bare registers, since Clang fuses only within one expression, and xsimd 8's `fma` is not
+/// fused for AVX-512.
+template <class T>
+[[gnu::always_inline]] inline void multiply_add(Batch<T>& sum, T factor, Batch<T> values) {
+  sum.data += Batch<T>(factor).data * values.data;
+}
+
 /// Into a register. With few left, GCC would read the batch anew for each use, which is slower.
 template <class T>
 [[gnu::always_inline]] inline Batch<T> load_once(const T* first) {

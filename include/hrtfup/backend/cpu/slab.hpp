@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <type_traits>
 
 #include <hrtfup/backend/cpu/pack.hpp>
 
@@ -33,6 +34,10 @@ struct Form {
     return is_plain() && has_32_registers ? 3 : 2;
   }
 };
+
+/// Models run in float. The few products in double are not worth compiling more kernels for.
+template <class T>
+inline constexpr bool has_winograd = std::is_same_v<T, float>;
 
 /// The packed rows of the left operand that are at hand. Their pitch is no power of two, which
 /// would put them all into one set of the cache. In Winograd's forms a row has four parts: the left

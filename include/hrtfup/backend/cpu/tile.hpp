@@ -34,7 +34,7 @@ struct Tile {
   Index columns;                         ///< From there to the edge.
 
   void multiply(Form form, Index batches, Lookahead<T>& ahead) const {
-    for_each_index<3>([&](auto fewer_results) {
+    for_each_index<has_winograd<T> ? 3 : 1>([&](auto fewer_results) {
       constexpr Index results = decltype(fewer_results)::value + 1;
       for_each_index<Form{results}.tile_batches()>([&](auto fewer_batches) {
         constexpr Index count = decltype(fewer_batches)::value + 1;
@@ -116,7 +116,7 @@ struct Tile {
     ahead.during(depth, [&] {
       const auto weights = next_weights();
       each<rows, Batches>([&](std::size_t row, std::size_t batch) {
-        sums[row][batch] += Batch<T>(factors[row * pitch]) * weights[batch];
+        multiply_add(sums[row][batch], factors[row * pitch], weights[batch]);
       });
       ++factors;
     });
@@ -154,7 +154,7 @@ struct Tile {
       const auto add = [&](std::size_t part, const std::array<Batch<T>, Batches>& weights) {
         each<rows, Batches>([&](std::size_t row, std::size_t batch) {
           const std::size_t sum = 4 * row + part;
-          m[sum][batch] += Batch<T>(factors[sum * Slab<T>::part_pitch]) * weights[batch];
+          multiply_add(m[sum][batch], factors[sum * Slab<T>::part_pitch], weights[batch]);
         });
       };
       auto even = next_row<Batches>(panels[0]);
