@@ -14,9 +14,9 @@ namespace hrtfup::bench {
 
 using Lanes = xsimd::batch<float>;
 
-/// The least time of several in which all threads share `items`.
+/// The least time in which all threads share `items`, of enough runs to outlast a busy spell.
 inline double least_seconds(Index items, const std::function<void(Chunk)>& body) {
-  return std::ranges::min(time_runs([&] { parallel_chunks(items, body); }, 10));
+  return std::ranges::min(time_runs([&] { parallel_chunks(items, body); }, 100));
 }
 
 /// Keeps the compiler from dropping the work behind `sums`.
