@@ -4,18 +4,13 @@
 #include <span>
 #include <vector>
 
-#include <hrtfup/core/matmul.hpp>
 #include <hrtfup/core/stacked.hpp>
 #include <hrtfup/models/aegan_network.hpp>
 #include <hrtfup/models/cascade_frame.hpp>
+#include <hrtfup/models/harmonic_transform.hpp>
 #include <hrtfup/models/unet_network.hpp>
 
 namespace hrtfup::cascade {
-
-template <class T, class B>
-Tensor<T, B> tensor_of(const MatrixD& matrix) {
-  return Tensor<T, B>::from({matrix.rows(), matrix.cols()}, elements(matrix));
-}
 
 /// What the networks take: [batch, layout, channels].
 template <class T, class B>
@@ -32,21 +27,15 @@ struct Input {
   }
 };
 
-/// The spherical-harmonic transform between some directions and one order.
+/// Between spectra at some directions and the coefficients of one order, which are the tokens.
 template <class T, class B>
-class Transform {
- public:
+struct Transform {
   Transform(const Directions& directions, Index order)
-      : fit_(tensor_of<T, B>(harmonic_fit(directions, order))),
-        basis_(tensor_of<T, B>(harmonics(directions, order))) {}
+      : coefficients(HarmonicTransform<T, B>::from(directions, order)),
+        spectra(HarmonicTransform<T, B>::to(directions, order)) {}
 
-  /// [..., directions, channels] → [..., tokens, channels].
-  [[nodiscard]] Tensor<T, B> coefficients(const Tensor<T, B>& x) const { return matmul(fit_, x); }
-  [[nodiscard]] Tensor<T, B> spectra(const Tensor<T, B>& x) const { return matmul(basis_, x); }
-
- private:
-  Tensor<T, B> fit_;
-  Tensor<T, B> basis_;
+  HarmonicTransform<T, B> coefficients;
+  HarmonicTransform<T, B> spectra;
 };
 
 /// The cascade's gradient graph: from noisy spectra at the layout, through the U-Net and the
@@ -106,7 +95,8 @@ class Networks {
     const Index tokens = harmonic_count(output_order);
     Matrix<T> all = Matrix<T>::Zero(tokens * layout_size, channels);
     skip.for_each_band([&](Index ear, const BinWeights& share, const MatrixF& weights) {
-      const auto band = dense_->coefficients(tensor_of<T, B>(convert<double>(weights))).to_host();
+      const auto on_grid = Tensor<T, B>::from({weights.rows(), weights.cols()}, elements(weights));
+      const auto band = dense_->coefficients(on_grid).to_host();
       for (Index bin = share.first; bin < std::min(bins, share.first + share.size()); ++bin) {
         for (Index i = 0; i < all.rows(); ++i) {
           all(i, ear * bins + bin) += share.weights[bin - share.first] * band[i];

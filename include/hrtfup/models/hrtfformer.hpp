@@ -6,6 +6,7 @@
 
 #include <hrtfup/backend/cpu.hpp>
 #include <hrtfup/hrtf/pipeline.hpp>
+#include <hrtfup/models/harmonic_transform.hpp>
 #include <hrtfup/models/hrtfformer_network.hpp>
 #include <hrtfup/models/layout_regression.hpp>
 
@@ -88,7 +89,7 @@ class HRTFformer : public Storable<HRTFformer<T, B>> {
 
   /// The network and the inverse transform: [batch, input coefficients, 256] → [batch, grid, 256].
   [[nodiscard]] Tensor<T, B> forward(const Tensor<T, B>& input, Mode mode) const {
-    return matmul(to_grid_, network_(input, mode));
+    return to_grid_(network_(input, mode));
   }
 
   [[nodiscard]] ModelFile to_file() const {
@@ -114,11 +115,6 @@ class HRTFformer : public Storable<HRTFformer<T, B>> {
     return sizes;
   }
 
-  [[nodiscard]] Tensor<T, B> inverse_transform() const {
-    const MatrixD basis = harmonics(frame_.grid(), HrtfformerSizes::output_order);
-    return Tensor<T, B>::from({basis.rows(), basis.cols()}, elements(basis));
-  }
-
   HrtfformerSizes sizes_;
   LayoutFrame frame_;
   ItdRegression itd_;
@@ -128,7 +124,8 @@ class HRTFformer : public Storable<HRTFformer<T, B>> {
   TrainingRecord record_;
   MatrixF to_coefficients_ =
       harmonic_fit(frame_.layout(), sizes_.input_order).template cast<float>();
-  Tensor<T, B> to_grid_ = inverse_transform();
+  HarmonicTransform<T, B> to_grid_ =
+      HarmonicTransform<T, B>::to(frame_.grid(), HrtfformerSizes::output_order);
 };
 
 }  // namespace hrtfup
