@@ -121,6 +121,13 @@ def make_inputs(setting: Setting, command: str, folder: Path) -> None:
             (folder / draft).rename(folder / name)
 
 
+def bring_into_cache(command: str, folder: Path) -> None:
+    """Inputs from an earlier run may have left memory, and the disk is not what is timed."""
+    for word in filter(lambda word: word.partition("/")[0] in RECIPES, command.split()):
+        for path in filter(Path.is_file, [folder / word, *(folder / word).glob("**/*")]):
+            path.read_bytes()
+
+
 @dataclass
 class Process:
     """A program that is started for each run."""
@@ -169,6 +176,7 @@ def measure(setting: Setting, name: str, peers: Collection[str]) -> Outcome:
         (folder / "out").mkdir(parents=True, exist_ok=True)
         stack.callback(shutil.rmtree, folder / "out")
         make_inputs(setting, case.command, folder)
+        bring_into_cache(case.command, folder)
         force = " --force" if " -o " in case.command else ""
         ours = Process(setting, words_of(setting, case.command + force), folder)
         sides: dict[str, Side] = {"hrtfup": ours}
