@@ -65,11 +65,10 @@ concept SuppliesKernels =
       B::gather(combine, view, view, table);
     };
 
-/// A backend may choose how to run `count` products that do not depend on each other. Each has
-/// `rows` rows, and their right operands hold `weights` elements together.
-template <class B>
-concept SharesProducts = requires(Index count, Index rows, Index weights, void (&multiply)(Index)) {
-  B::share_products(count, rows, weights, multiply);
+/// A backend may choose how to run several `gemm_unfolded` that do not depend on each other.
+template <class B, class T>
+concept SharesProducts = requires(Combine combine, std::span<const Factors<T>> products) {
+  B::gemm_together(combine, products);
 };
 
 template <class B, class T>

@@ -49,12 +49,12 @@ class Cpu : public HostMemory {
   template <class T>
   static void gemm_unfolded(Combine combine, const Unfolded<T>& c, const Unfolded<T>& a,
                             const Unfolded<T>& b) {
-    cpu::gemm(combine, c, a, b);
+    cpu::share(cpu::cheapest_form(combine, c, a, b));
   }
 
-  template <class Body>
-  static void share_products(Index count, Index rows, Index weights, const Body& multiply) {
-    cpu::share_products(count, rows, weights, multiply);
+  template <class T>
+  static void gemm_together(Combine combine, std::span<const Factors<T>> products) {
+    cpu::gemm(combine, products);
   }
 
   template <class T>

@@ -103,4 +103,12 @@ struct Unfolded {
   }
 };
 
+/// c ∘= a·b.
+template <class T>
+struct Factors {
+  Unfolded<T> c;
+  Unfolded<T> a;
+  Unfolded<T> b;
+};
+
 }  // namespace hrtfup::backend

@@ -35,6 +35,10 @@ struct Chunk {
   Index begin;
   Index end;
 
+  static Chunk of(Index items, Index chunks, Index number) {
+    return {number, items * number / chunks, items * (number + 1) / chunks};
+  }
+
   [[nodiscard]] Index size() const { return end - begin; }
 };
 
@@ -69,7 +73,7 @@ inline void run_chunks(Index items, [[maybe_unused]] bool is_short, const void* 
     set_thread_count(1);  // within this loop, whether or not it got its threads
     const auto own_start = Clock::now();
     try {
-      call(body, Chunk{number, items * number / chunks, items * (number + 1) / chunks});
+      call(body, Chunk::of(items, chunks, number));
     } catch (...) {
       outcomes[number].error = std::current_exception();
     }

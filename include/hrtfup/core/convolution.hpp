@@ -48,20 +48,32 @@ View<T> sequences(const View<T>& x) {
   return View<T>::dense(x.data, {1, x.extent[0] * x.extent[1], x.extent[2], x.extent[3]});
 }
 
-/// y ∘= each window of x times `taps`, which is [1, kernel, x's channels, y's channels].
+template <class T>
+using Products = std::vector<backend::Factors<T>>;
+
+/// None of them may write what another reads or writes.
 template <class B, class T>
-void slide(Combine combine, const View<T>& y, const View<T>& x, const View<T>& taps,
-           const Window& window) {
-  B::gemm_unfolded(combine, Unfolded<T>::stack(y), window.over(x, y.extent[2]),
-                   Unfolded<T>::stack(taps));
+void multiply_all(Combine combine, const Products<T>& products) {
+  if constexpr (backend::SharesProducts<B, T>) {
+    if (!products.empty()) B::gemm_together(combine, std::span(products));
+  } else {
+    for (const auto& [c, a, b] : products) B::gemm_unfolded(combine, c, a, b);
+  }
 }
 
-/// taps ∘= the gradient that `slide` gives them, where y has the gradient `g`.
-template <class B, class T>
-void correlate(Combine combine, const View<T>& taps, const View<T>& x, const View<T>& g,
-               const Window& window) {
-  B::gemm_unfolded(combine, Unfolded<T>::stack(taps), window.over(x, g.extent[2]).transposed(),
-                   Unfolded<T>::stack(g));
+/// y from each window of x times `taps`, which is [1, kernel, x's channels, y's channels].
+template <class T>
+backend::Factors<T> slide(const View<T>& y, const View<T>& x, const View<T>& taps,
+                          const Window& window) {
+  return {Unfolded<T>::stack(y), window.over(x, y.extent[2]), Unfolded<T>::stack(taps)};
+}
+
+/// The gradient that `slide` gives its taps, where y has the gradient `g`.
+template <class T>
+backend::Factors<T> correlate(const View<T>& taps, const View<T>& x, const View<T>& g,
+                              const Window& window) {
+  return {Unfolded<T>::stack(taps), window.over(x, g.extent[2]).transposed(),
+          Unfolded<T>::stack(g)};
 }
 
 /// The transpose of `slide` sends each row of x times `taps` to its window in y. The rows of y that
@@ -92,19 +104,15 @@ struct Phase {
 template <class B, class T>
 void spread(Combine combine, const View<T>& y, const View<T>& x, const View<T>& taps,
             const Window& window) {
-  const Index phases = std::min(window.stride, y.extent[2]);
-  const auto run = [&](Index number) {
+  Products<T> products;
+  for (Index number = 0; number < std::min(window.stride, y.extent[2]); ++number) {
     if (const Phase phase(number, y, taps, window); phase.has_taps()) {
-      slide<B>(combine, phase.rows, x, phase.taps, phase.window);
+      products.push_back(slide(phase.rows, x, phase.taps, phase.window));
     } else if (combine == Combine::assign) {
       launch<B>(combine, fn::Fill{0}, phase.rows, phase.rows);
     }
-  };
-  if constexpr (backend::SharesProducts<B>) {
-    B::share_products(phases, x.extent[1] * x.extent[2], taps.size(), run);
-  } else {
-    for (Index number = 0; number < phases; ++number) run(number);
   }
+  multiply_all<B>(combine, products);
 }
 
 /// taps ∘= the gradient that `spread` gives them, where y has the gradient `g`.
@@ -114,11 +122,13 @@ void correlate_phases(Combine combine, const View<T>& taps, const View<T>& x, co
   if (g.extent[2] < window.stride && combine == Combine::assign) {  // some taps meet no row
     launch<B>(combine, fn::Fill{0}, taps, taps);
   }
+  Products<T> products;
   for (Index number = 0; number < std::min(window.stride, g.extent[2]); ++number) {
     if (const Phase phase(number, g, taps, window); phase.has_taps()) {
-      correlate<B>(combine, phase.taps, x, phase.rows, phase.window);
+      products.push_back(correlate(phase.taps, x, phase.rows, phase.window));
     }
   }
+  multiply_all<B>(combine, products);
 }
 
 /// A result that starts as `bias`, if there is one, and how to put a product into it.
@@ -148,8 +158,9 @@ Tensor<T, B> convolve(const std::vector<Tensor<T, B>>& maps, const Tensor<T, B>&
       detail::start_from(bias, first.with(-2, window.positions(first[-2])).with(-1, out));
   for (Index map = 0; map < std::ssize(maps); ++map) {
     require(maps[map].shape() == first, "convolve: shape ", maps[map].shape(), " is not ", first);
-    detail::slide<B>(map == 0 ? combine : Combine::add, sequences(result.view()),
-                     sequences(maps[map].view()), weight.view().sliced(2, map * in, in), window);
+    detail::multiply_all<B, T>(map == 0 ? combine : Combine::add,
+                               {detail::slide(sequences(result.view()), sequences(maps[map].view()),
+                                              weight.view().sliced(2, map * in, in), window)});
   }
   if (NoGradient::active()) return result;
   std::vector inputs = maps;
@@ -165,10 +176,12 @@ Tensor<T, B> convolve(const std::vector<Tensor<T, B>>& maps, const Tensor<T, B>&
     }
     if (const GradientSink to_weight{weight}) {
       const auto target = to_weight.whole();
+      detail::Products<T> products;
       for (Index map = 0; map < std::ssize(maps); ++map) {
-        detail::correlate<B>(target.combine, target.view.sliced(2, map * in, in),
-                             sequences(maps[map].view()), g, window);
+        products.push_back(detail::correlate(target.view.sliced(2, map * in, in),
+                                             sequences(maps[map].view()), g, window));
       }
+      detail::multiply_all<B>(target.combine, products);
     }
     GradientSink(bias).take(gradient);
   });
@@ -197,8 +210,9 @@ Tensor<T, B> convolve_transposed(const Tensor<T, B>& x, const Tensor<T, B>& weig
     const View<T> g = sequences(gradient.view());
     if (const GradientSink to_x{x}) {
       const auto target = to_x.whole();
-      detail::slide<B>(target.combine, sequences(target.view), g, weight.view().transposed(),
-                       window);
+      detail::multiply_all<B, T>(
+          target.combine,
+          {detail::slide(sequences(target.view), g, weight.view().transposed(), window)});
     }
     if (const GradientSink to_weight{weight}) {
       const auto target = to_weight.whole();

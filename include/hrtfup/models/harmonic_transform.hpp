@@ -17,7 +17,7 @@ class HarmonicTransform {
  public:
   /// [..., directions, channels] → [..., harmonics, channels].
   static HarmonicTransform from(const Directions& directions, Index order) {
-    return {transposed(harmonic_fit(directions, order)), directions, false};
+    return {harmonic_fit(directions, order).transpose(), directions, false};
   }
 
   /// [..., harmonics, channels] → [..., directions, channels].
@@ -46,8 +46,6 @@ class HarmonicTransform {
     std::array<Tensor<T, B>, 2> factors;
     RowMap<B> after;
   };
-
-  static MatrixD transposed(const MatrixD& matrix) { return matrix.transpose(); }
 
   /// `matrix` is [directions, harmonics] either way.
   HarmonicTransform(const MatrixD& matrix, const Directions& directions, bool is_inverse) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
+#include <vector>
 
 #include <hrtfup/backend/cpu/block_product.hpp>
 #include <hrtfup/backend/cpu/sharing.hpp>
@@ -16,6 +18,19 @@ inline constexpr Index min_parallel_products = 1 << 18;
 /// Up to this many elements, an operand is cheap for every thread to hold a copy of.
 inline constexpr Index small_matrix = 1 << 15;
 
+/// One task for each thread: `task(thread, Span)` of its part of `total`, in multiples of `group`.
+template <class T, class MakeTask>
+void share_tasks(Index total, Index group, const MakeTask& task) {
+  const Index groups = groups_of(group, total);
+  const Index count = chunk_count(groups);
+  std::vector<BlockProduct<T>> tasks;
+  tasks.reserve(count);
+  for (Index number = 0; number < count; ++number) {
+    tasks.push_back(task(number, span_of(Chunk::of(groups, count, number), total, group)));
+  }
+  parallel_tasks(std::span(tasks));
+}
+
 /// All threads but the first sum their terms apart, and those sums are added in a fixed order.
 template <class T>
 void share_depth(const Product<T>& product) {
@@ -27,15 +42,15 @@ void share_depth(const Product<T>& product) {
   const auto memory =
       HostMemory::allocate<T>(others * results * rows.size * columns.size + lanes<T>);
   const auto sums = View<T>::dense(memory.get(), {others, results, rows.size, columns.size});
-  share_groups(product.depth().size, lanes<T>, [&](Index thread, Span depth) {
-    Product<T> own = product;
-    if (thread > 0) {
-      own.combine = Combine::assign;
-      for (Index result = 0; result < results; ++result) {
-        own.c[result] = Unfolded<T>::plane(sums, thread - 1, result);
-      }
+  std::vector apart(others, product);
+  for (Index other = 0; other < others; ++other) {
+    apart[other].combine = Combine::assign;
+    for (Index result = 0; result < results; ++result) {
+      apart[other].c[result] = Unfolded<T>::plane(sums, other, result);
     }
-    BlockProduct<T>::run(own, rows, columns, depth);
+  }
+  share_tasks<T>(product.depth().size, lanes<T>, [&](Index thread, Span depth) {
+    return BlockProduct<T>(thread == 0 ? product : apart[thread - 1], rows, columns, depth);
   });
   share_out(rows.size, sums.size(), [&](Span part) {
     for (Index result = 0; result < results; ++result) {
@@ -77,37 +92,38 @@ void share(const Product<T>& product) {
   const Index all_rows = product.form.results * rows.size;
   const Index all_depth = product.form.terms * depth.size;
   if (all_rows * columns.size * all_depth < min_parallel_products || thread_count() == 1) {
-    BlockProduct<T>::run(product, rows, columns, depth);
+    BlockProduct<T>(product).run();
   } else if (is_deep(product)) {
     share_depth(product);
   } else if (2 * all_rows >= columns.size) {
-    share_groups(rows.size, product.form.tile_rows(), [&](Index /*thread*/, Span part) {
-      BlockProduct<T>::run(product, part, columns, depth);
+    share_tasks<T>(rows.size, product.form.tile_rows(), [&](Index /*thread*/, Span part) {
+      return BlockProduct<T>(product, part, columns, depth);
     });
   } else {
-    share_groups(columns.size, lanes<T>, [&](Index /*thread*/, Span part) {
-      BlockProduct<T>::run(product, rows, part, depth);
+    share_tasks<T>(columns.size, lanes<T>, [&](Index /*thread*/, Span part) {
+      return BlockProduct<T>(product, rows, part, depth);
     });
   }
 }
 
+/// Products that do not depend on each other. Threads that share one would each pack all of one
+/// operand. That is much of the work for few rows and for a weight's gradient, so there they take
+/// whole products.
 template <class T>
-void gemm(Combine combine, const Unfolded<T>& c, const Unfolded<T>& a, const Unfolded<T>& b) {
-  const auto winograd = as_winograd(combine, c, a, b);
-  share(winograd ? *winograd : Product<T>::plain(combine, c, a, b));
-}
-
-/// Calls `multiply` with each number below `count`. Products of few rows are shared badly, since
-/// each thread would pack all of those rows, so threads then take whole products.
-template <class Body>
-void share_products(Index count, Index rows, Index weights, const Body& multiply) {
-  const auto run = [&](Chunk chunk) {
-    for (Index number = chunk.begin; number < chunk.end; ++number) multiply(number);
-  };
-  if (rows <= few_rows && rows * weights >= min_parallel_products && count % thread_count() == 0) {
-    parallel_kernel(count, run);
+void gemm(Combine combine, std::span<const Factors<T>> all) {
+  std::vector<Product<T>> products;
+  products.reserve(all.size());
+  Index work = 0;
+  for (const auto& [c, a, b] : all) {
+    products.push_back(cheapest_form(combine, c, a, b));
+    work += c.rows() * b.rows() * b.columns();
+  }
+  const bool packs_much = all.front().c.rows() <= few_rows || all.front().a.by_columns();
+  if (work >= min_parallel_products && packs_much && std::ssize(all) % thread_count() == 0) {
+    std::vector<BlockProduct<T>> tasks(products.begin(), products.end());
+    parallel_tasks(std::span(tasks));
   } else {
-    run({0, 0, count});
+    for (const Product<T>& product : products) share(product);
   }
 }
 

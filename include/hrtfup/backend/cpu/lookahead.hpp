@@ -43,12 +43,6 @@ class Lookahead {
     count_ = added;
   }
 
-  /// Asks for all that was added at once. Memory then comes in order, several times as fast as a
-  /// kernel's walk down the columns would get it.
-  void fetch_all() {
-    while (next_ < count_) fetch_piece();
-  }
-
   /// Spreads what was added over this many steps to come.
   void pace(Index steps) { interval_ = std::max<Index>(1, steps / std::max<Index>(1, count_)); }
 

@@ -83,4 +83,11 @@ std::optional<Product<T>> as_winograd(Combine combine, const Unfolded<T>& c, con
   return product;
 }
 
+template <class T>
+Product<T> cheapest_form(Combine combine, const Unfolded<T>& c, const Unfolded<T>& a,
+                         const Unfolded<T>& b) {
+  const auto winograd = as_winograd(combine, c, a, b);
+  return winograd ? *winograd : Product<T>::plain(combine, c, a, b);
+}
+
 }  // namespace hrtfup::backend::cpu

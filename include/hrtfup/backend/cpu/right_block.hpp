@@ -38,8 +38,32 @@ class RightBlock {
     return {packed(column), batches(column) * lanes<T>};
   }
 
+  /// Brings a block that stayed in place into the cache, several times as fast as a kernel's walk
+  /// down its columns would. Hints would not do: a processor drops those that it has no room for.
+  void fetch() const {
+    if (step_in_place_ == 0) return;
+    in_streams([&](Index row, Index column, Index width) {
+      for (Index at = column; at < column + width; at += line<T>) {
+        [[maybe_unused]] const volatile T value = data_[row * step_in_place_ + at];
+      }
+    });
+  }
+
  private:
-  static constexpr Index side_by_side = 16;  ///< Rows that are read in turn, a panel at a time.
+  /// Calls `visit(row, column, width)` on each panel's share of each row. Memory comes fastest when
+  /// a few long stretches of it are read side by side.
+  template <class Visit>
+  void in_streams(const Visit& visit) const {
+    constexpr Index streams = 4;
+    const RightBlock own = *this;  // a copy, which no store can change
+    const Index stretch = groups_of(streams, own.depth_.size);
+    for (Index first = 0; first < stretch; ++first) {
+      for (Index column = 0, width = 0; column < own.columns_.size; column += width) {
+        width = own.batches(column) * lanes<T>;
+        for (Index row = first; row < own.depth_.size; row += stretch) visit(row, column, width);
+      }
+    }
+  }
 
   /// Whether each row of the block is either whole batches in one run, or padding.
   [[nodiscard]] bool has_whole_rows(const Unfolded<T>& b) const {
@@ -62,30 +86,26 @@ class RightBlock {
 
   /// Finds each row once, which takes longer than copying a panel's share of it.
   void copy_panels(const Unfolded<T>& b) const {
-    for (Index k = 0; k < depth_.size; k += side_by_side) {
-      const Span rows = depth_.piece(depth_.begin + k, side_by_side);
-      std::array<const T*, side_by_side> sources{};
-      for_each_run(b, rows, columns_,
-                   [&](Index row, Index, const T* source, Index) { sources[row] = source; });
-      for (Index column = 0, width = 0; column < columns_.size; column += width) {
-        width = batches(column) * lanes<T>;
-        T* target = packed(column) + k * width;
-        for (const T* source : std::span(sources).first(rows.size)) {
-          for (Index at = column; at < column + width; at += lanes<T>, target += lanes<T>) {
-            (source == nullptr ? Batch<T>(T{0}) : Batch<T>::load_unaligned(source + at))
-                .store_unaligned(target);
-          }
-        }
+    std::array<const T*, max_packed<T>> sources;
+    for_each_run(b, depth_, columns_,
+                 [&](Index row, Index, const T* source, Index) { sources[row] = source; });
+    in_streams([&sources, own = *this](Index row, Index column, Index width) {
+      const T* const source = sources[row];
+      T* const target = own.packed(column) + row * width;
+      for (Index at = 0; at < width; at += lanes<T>) {
+        (source == nullptr ? Batch<T>(T{0}) : Batch<T>::load_unaligned(source + column + at))
+            .store_unaligned(target + at);
       }
-    }
+    });
   }
 
   void pack_panels(const Unfolded<T>& b) const {
-    const Index streams = b.by_columns() ? depth_.size : side_by_side;
-    for (Index k = 0; k < depth_.size; k += streams) {
+    constexpr Index side_by_side = 16;  // rows that are read in turn, a panel at a time
+    const Index most = b.by_columns() ? depth_.size : side_by_side;
+    for (Index k = 0; k < depth_.size; k += most) {
       for (Index column = 0, width = 0; column < columns_.size; column += width) {
         width = batches(column) * lanes<T>;
-        pack(b, depth_.piece(depth_.begin + k, streams),
+        pack(b, depth_.piece(depth_.begin + k, most),
              columns_.piece(columns_.begin + column, width), packed(column) + k * width, width);
       }
     }

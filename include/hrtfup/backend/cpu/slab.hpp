@@ -30,6 +30,14 @@ struct Form {
     if (!has_32_registers) return 6;
     return is_plain() ? 8 : 3;
   }
+  /// Tiles of six would leave much of a short product's last one empty, so there are fours too.
+  [[nodiscard]] constexpr Index short_rows() const { return has_32_registers ? tile_rows() : 4; }
+
+  /// How many of the rows that are `left` the next tile takes.
+  [[nodiscard]] constexpr Index next_rows(Index left) const {
+    if (left <= tile_rows()) return left;
+    return left <= 2 * short_rows() ? short_rows() : tile_rows();
+  }
   [[nodiscard]] constexpr Index tile_batches() const {
     return is_plain() && has_32_registers ? 3 : 2;
   }

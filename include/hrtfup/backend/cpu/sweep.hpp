@@ -35,7 +35,8 @@ template <class F, class T, std::size_t Outputs, std::size_t... Input>
     std::array<Batch<T>, Outputs> totals;
     for_each_index<Outputs>([&](auto out) { totals[out] = Batch<T>(neutral<T>(combine)); });
     for (Index batch = 0; batch < length; ++batch) {
-      const auto values = as_outputs(f(Batch<T>::load_unaligned(at[Outputs + Input])...));
+      // Not const, which would make GCC 12 keep it in memory.
+      auto values = as_outputs(f(Batch<T>::load_unaligned(at[Outputs + Input])...));
       if (folds) {
         for_each_index<Outputs>(
             [&](auto out) { totals[out] = merge(combine, totals[out], values[out]); });

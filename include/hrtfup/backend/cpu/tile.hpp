@@ -26,6 +26,7 @@ struct Tile {
   static constexpr Index most_targets = 3 * Form{3, 2}.tile_rows();
 
   Combine combine;
+  Index rows;
   Index depth;
   const T* left;
   std::array<Panel<T>, 3> right;         ///< For each term.
@@ -38,13 +39,20 @@ struct Tile {
       constexpr Index results = decltype(fewer_results)::value + 1;
       for_each_index<Form{results}.tile_batches()>([&](auto fewer_batches) {
         constexpr Index count = decltype(fewer_batches)::value + 1;
-        if (form.results == results && batches == count) multiply<results, count>(ahead);
+        if (form.results != results || batches != count) return;
+        constexpr Index all_rows = Form{results}.tile_rows();
+        constexpr Index short_rows = count > 1 ? Form{results}.short_rows() : all_rows;
+        if (rows > short_rows) {
+          multiply<results, all_rows, count>(ahead);
+        } else {
+          multiply<results, short_rows, count>(ahead);
+        }
       });
     });
   }
 
  private:
-  template <Index Results, Index Batches>
+  template <Index Results, Index Rows, Index Batches>
   [[gnu::flatten, gnu::noinline]] void multiply(Lookahead<T>& ahead) const {
     for (const T* target : targets) {
       if (target != nullptr)
@@ -52,11 +60,14 @@ struct Tile {
                  std::make_index_sequence<groups_of(line<T>, Batches * lanes<T>)>());
     }
     if constexpr (Results == 1) {
-      put(sum_products<1, Batches>(left, one_term<Batches>(0), ahead));
+      put(sum_products<Slab<T>::pitch({}), Rows, Batches>(left, one_term<Batches>(right[0]),
+                                                          ahead));
     } else if constexpr (Form{Results}.passes() == 1) {
       put(results_of<Results>(sum_parts_at_once<Results, Batches>(ahead)));
     } else {
-      put(results_of<Results>(sum_parts_in_turn<Results, Batches>(ahead)));
+      Sums<4 * Form{Results}.tile_rows(), Batches> m;
+      sum_parts_in_turn<5 - Results, Rows>(m.data(), ahead);
+      put_parts<Results>(m.data());
     }
   }
 
@@ -85,8 +96,8 @@ struct Tile {
 
   /// Each call of the result gives the next row of this term.
   template <Index Batches>
-  [[nodiscard]] auto one_term(Index term) const {
-    return [panel = right[term]]() mutable { return next_row<Batches>(panel); };
+  static auto one_term(Panel<T> panel) {
+    return [panel]() mutable { return next_row<Batches>(panel); };
   }
 
   /// Likewise for the right factor of m₁ or m₂, which add or subtract the odd term.
@@ -106,53 +117,60 @@ struct Tile {
   }
 
   /// One pass: the slab's rows from `factors` on, times the rows that `next_weights()` gives.
-  template <Index Results, Index Batches, class Next>
+  template <Index Pitch, Index Rows, Index Batches, class Next>
   auto sum_products(const T* factors, Next next_weights, Lookahead<T>& ahead) const {
-    constexpr Index rows = Form{Results}.tile_rows();
-    constexpr Index pitch = Slab<T>::pitch(Form{Results});
-    Sums<rows, Batches> sums;
-    each<rows, Batches>(
+    Sums<Rows, Batches> sums;
+    each<Rows, Batches>(
         [&](std::size_t row, std::size_t batch) { sums[row][batch] = Batch<T>(T{0}); });
     ahead.during(depth, [&] {
       const auto weights = next_weights();
-      each<rows, Batches>([&](std::size_t row, std::size_t batch) {
-        multiply_add(sums[row][batch], factors[row * pitch], weights[batch]);
+      each<Rows, Batches>([&](std::size_t row, std::size_t batch) {
+        multiply_add(sums[row][batch], factors[row * Pitch], weights[batch]);
       });
       ++factors;
     });
     return sums;
   }
 
-  /// By row, then m₀ to m₃. The later passes find the terms in the L1 cache.
-  template <Index Results, Index Batches>
-  auto sum_parts_in_turn(Lookahead<T>& ahead) const {
-    constexpr Index terms = 5 - Results;
-    constexpr Index rows = Form{Results, terms}.tile_rows();
-    Sums<4 * rows, Batches> m;
-    const auto pass = [&](Index part, const auto& next_weights) {
-      const auto sums =
-          sum_products<Results, Batches>(left + part * Slab<T>::part_pitch, next_weights, ahead);
-      each<rows, Batches>(
-          [&](std::size_t row, std::size_t batch) { m[4 * row + part][batch] = sums[row][batch]; });
-    };
-    for (const Index part : {0, 3}) pass(part, one_term<Batches>(std::min(part, terms - 1)));
-    pass(1, all_terms<terms, Batches>(std::plus<>()));
-    pass(2, all_terms<terms, Batches>(std::minus<>()));
-    return m;
+  template <Index Rows, std::size_t Batches, class Next>
+  [[gnu::flatten, gnu::noinline]] void sum_part(Index part, const Next& next_weights,
+                                                std::array<Batch<T>, Batches>* m,
+                                                Lookahead<T>& ahead) const {
+    // Not const, which would make GCC 12 keep it in memory.
+    auto sums = sum_products<Slab<T>::pitch({2, 3}), Rows, Batches>(
+        left + part * Slab<T>::part_pitch, next_weights, ahead);
+    each<Rows, Batches>(
+        [&](std::size_t row, std::size_t batch) { m[4 * row + part][batch] = sums[row][batch]; });
+  }
+
+  /// Fills `m` by row, then m₀ to m₃. The later passes find the terms in the L1 cache.
+  template <Index Terms, Index Rows, std::size_t Batches>
+  void sum_parts_in_turn(std::array<Batch<T>, Batches>* m, Lookahead<T>& ahead) const {
+    sum_part<Rows>(0, one_term<Batches>(right[0]), m, ahead);
+    sum_part<Rows>(3, one_term<Batches>(right[Terms - 1]), m, ahead);
+    sum_part<Rows>(1, all_terms<Terms, Batches>(std::plus<>()), m, ahead);
+    sum_part<Rows>(2, all_terms<Terms, Batches>(std::minus<>()), m, ahead);
+  }
+
+  template <Index Results, std::size_t Batches>
+  [[gnu::flatten, gnu::noinline]] void put_parts(const std::array<Batch<T>, Batches>* m) const {
+    for (Index row = 0; row < rows; ++row, m += 4) {
+      put(results_of<Results>(Sums<4, Batches>{m[0], m[1], m[2], m[3]}), row * Results);
+    }
   }
 
   template <Index Results, Index Batches>
   auto sum_parts_at_once(Lookahead<T>& ahead) const {
     constexpr Index terms = 5 - Results;
-    constexpr Index rows = Form{Results, terms}.tile_rows();
-    Sums<4 * rows, Batches> m;
-    each<4 * rows, Batches>(
+    constexpr Index all_rows = Form{Results, terms}.tile_rows();
+    Sums<4 * all_rows, Batches> m;
+    each<4 * all_rows, Batches>(
         [&](std::size_t sum, std::size_t batch) { m[sum][batch] = Batch<T>(T{0}); });
     const T* factors = left;
     auto panels = right;
     ahead.during(depth, [&] {
       const auto add = [&](std::size_t part, const std::array<Batch<T>, Batches>& weights) {
-        each<rows, Batches>([&](std::size_t row, std::size_t batch) {
+        each<all_rows, Batches>([&](std::size_t row, std::size_t batch) {
           const std::size_t sum = 4 * row + part;
           multiply_add(m[sum][batch], factors[sum * Slab<T>::part_pitch], weights[batch]);
         });
@@ -191,10 +209,10 @@ struct Tile {
   }
 
   template <std::size_t Rows, std::size_t Batches>
-  void put(const Sums<Rows, Batches>& sums) const {
+  void put(Sums<Rows, Batches> sums, Index first_target = 0) const {
     for_each_index<Rows>([&, how = combine, first = column, count = columns](auto row) {
-      if (targets[row] == nullptr) return;
-      T* const target = targets[row] + first;
+      if (targets[first_target + row] == nullptr) return;
+      T* const target = targets[first_target + row] + first;
       for_each_index<Batches>([&](auto batch) {
         constexpr Index within = decltype(batch)::value * lanes<T>;
         store(how, sums[row][batch], target + within,
