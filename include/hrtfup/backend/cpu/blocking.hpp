@@ -39,7 +39,8 @@ class Blocking {
     may_stay_ = very_few || (few && !crowds);
     term_size_ = (very_few ? capacity / 2 : capacity) / form.terms / lanes<T> * lanes<T>;
     const bool streams = few && !b.by_columns() && whole_.area() > term_size_;
-    Index most = streams ? std::clamp(8 * rows, 2 * lanes<T>, Slab<T>::depth) : Slab<T>::depth;
+    Index most = Slab<T>::depth;
+    if (streams) most = std::min(most, (has_32_registers ? 8 : 2) * std::max<Index>(rows, 4));
     // A left operand that must be turned is dear to pack, so its blocks are wide, and few.
     if (product.left[0].by_columns()) most = std::min(most, Slab<T>::depth / 2);
     // A panel must stay in the L1 cache from one pass to the next.
