@@ -51,13 +51,18 @@ View<T> sequences(const View<T>& x) {
 template <class T>
 using Products = std::vector<backend::Factors<T>>;
 
+template <class B, class T>
+void multiply(Combine combine, const backend::Factors<T>& product) {
+  B::gemm_unfolded(combine, product.c, product.a, product.b);
+}
+
 /// None of them may write what another reads or writes.
 template <class B, class T>
 void multiply_all(Combine combine, const Products<T>& products) {
   if constexpr (backend::SharesProducts<B, T>) {
     if (!products.empty()) B::gemm_together(combine, std::span(products));
   } else {
-    for (const auto& [c, a, b] : products) B::gemm_unfolded(combine, c, a, b);
+    for (const auto& product : products) multiply<B>(combine, product);
   }
 }
 
@@ -158,9 +163,9 @@ Tensor<T, B> convolve(const std::vector<Tensor<T, B>>& maps, const Tensor<T, B>&
       detail::start_from(bias, first.with(-2, window.positions(first[-2])).with(-1, out));
   for (Index map = 0; map < std::ssize(maps); ++map) {
     require(maps[map].shape() == first, "convolve: shape ", maps[map].shape(), " is not ", first);
-    detail::multiply_all<B, T>(map == 0 ? combine : Combine::add,
-                               {detail::slide(sequences(result.view()), sequences(maps[map].view()),
-                                              weight.view().sliced(2, map * in, in), window)});
+    detail::multiply<B>(map == 0 ? combine : Combine::add,
+                        detail::slide(sequences(result.view()), sequences(maps[map].view()),
+                                      weight.view().sliced(2, map * in, in), window));
   }
   if (NoGradient::active()) return result;
   std::vector inputs = maps;
@@ -210,9 +215,8 @@ Tensor<T, B> convolve_transposed(const Tensor<T, B>& x, const Tensor<T, B>& weig
     const View<T> g = sequences(gradient.view());
     if (const GradientSink to_x{x}) {
       const auto target = to_x.whole();
-      detail::multiply_all<B, T>(
-          target.combine,
-          {detail::slide(sequences(target.view), g, weight.view().transposed(), window)});
+      detail::multiply<B>(target.combine, detail::slide(sequences(target.view), g,
+                                                        weight.view().transposed(), window));
     }
     if (const GradientSink to_weight{weight}) {
       const auto target = to_weight.whole();

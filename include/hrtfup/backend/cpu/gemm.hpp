@@ -26,7 +26,8 @@ void share_tasks(Index total, Index group, const MakeTask& task) {
   std::vector<BlockProduct<T>> tasks;
   tasks.reserve(count);
   for (Index number = 0; number < count; ++number) {
-    tasks.push_back(task(number, span_of(Chunk::of(groups, count, number), total, group)));
+    const Chunk own = Chunk::of(groups, count, number);
+    tasks.push_back(task(number, Span{0, total}.piece(own.begin * group, own.size() * group)));
   }
   parallel_tasks(std::span(tasks));
 }
@@ -145,9 +146,9 @@ void gemm(Combine combine, const View<T>& c, const View<T>& a, const View<T>& b)
   const Span outer{0, c.extent[0]};
   const Span inner{0, c.extent[1]};
   if (splits(0)) {
-    share_groups(outer.size, 1, [&](Index /*thread*/, Span part) { multiply(part, inner); });
+    share_out(outer.size, [&](Span part) { multiply(part, inner); });
   } else if (splits(1)) {
-    share_groups(inner.size, 1, [&](Index /*thread*/, Span part) { multiply(outer, part); });
+    share_out(inner.size, [&](Span part) { multiply(outer, part); });
   } else {
     multiply(outer, inner);
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 
 #include <hrtfup/backend/cpu/tile.hpp>
 

@@ -9,25 +9,19 @@ namespace hrtfup::backend::cpu {
 /// Below this many elements, waking a second thread costs more than it saves.
 inline constexpr Index min_parallel_elements = 1 << 13;
 
-/// The part of `total` that a chunk of its groups covers.
-inline Span span_of(Chunk groups, Index total, Index group) {
-  return Span{0, total}.piece(groups.begin * group, groups.size() * group);
-}
-
-/// Calls `body(thread, Span)` on parts of `total`, which all but the last are multiples of `group`.
+/// Calls `body(Span)` on each thread's part of `items`.
 template <class Body>
-void share_groups(Index total, Index group, const Body& body) {
-  parallel_kernel(groups_of(group, total),
-                  [&](Chunk chunk) { body(chunk.number, span_of(chunk, total, group)); });
+void share_out(Index items, const Body& body) {
+  parallel_kernel(items, [&](Chunk chunk) { body(Span{chunk.begin, chunk.size()}); });
 }
 
-/// Calls `body(Span)` on parts of `items`, in parallel if their `elements` are worth it.
+/// The same, if their `elements` are worth more than one thread.
 template <class Body>
 void share_out(Index items, Index elements, const Body& body) {
   if (elements < min_parallel_elements) {
     body(Span{0, items});
   } else {
-    share_groups(items, 1, [&](Index /*thread*/, Span part) { body(part); });
+    share_out(items, body);
   }
 }
 
