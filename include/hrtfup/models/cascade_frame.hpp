@@ -66,7 +66,9 @@ class Frame {
     itd_.emplace(sightings, layout_);
     if (skip && kind.denoises) {
       filter_.emplace(sightings, layout_);
-      for (Sighting& each : sightings) each.seen.hrtf = (*filter_)(each.seen.hrtf);
+      parallel_for(std::ssize(sightings), [&](Index each) {
+        sightings[each].seen.hrtf = (*filter_)(sightings[each].seen.hrtf);
+      });
     }
     if (skip && kind.upsamples) spread_.emplace(sightings, layout_);
   }

@@ -113,11 +113,10 @@ class LinearSkip {
       const Index ear = number % 2;
       const BinWeights& window = bands()[number / 2].window;
       detail::Covariances covariances(frame);
+      const MatrixF mean = window.of(frame.mean().magnitude_db[ear]);
       for (const auto& [truth, seen] : sightings) {
-        const MatrixF deviation =
-            (window.of(truth->magnitude_db[ear]) - window.of(frame.mean().magnitude_db[ear]))
-                .array() -
-            seen.level_db;
+        const auto own = truth->magnitude_db[ear].middleCols(window.first, window.size());
+        const MatrixF deviation = (own - mean).array() - seen.level_db;
         const MatrixF at_layout = window.of(seen.hrtf.magnitude_db[ear]);
         covariances.add(deviation, at_layout, window.times(at_layout));
       }
