@@ -23,6 +23,7 @@ inline double least_seconds(Index items, const std::function<void(Chunk)>& body)
 template <std::size_t Count>
 void keep(const std::array<Lanes, Count>& sums) {
   Lanes total(0);
+#pragma GCC unroll 12
   for (const Lanes& each : sums) total += each;
   [[maybe_unused]] const volatile float kept = total.get(0);
 }
@@ -44,6 +45,43 @@ inline double peak_gflop_per_s() {
   });
   return 2e-9 * Lanes::size * chains * static_cast<double>(rounds) / seconds;
 }
+
+/// The innermost loop of any matrix product, with nothing around it: its operands stay in the L1
+/// cache, and its threads share nothing. Where a host gives half of each core to another guest, it
+/// loses speed as products do, which a loop without loads does not show.
+class IdealProduct {
+ public:
+  static constexpr double gflop = 1;
+
+  void run() const {
+    const auto tiles = static_cast<Index>(1e9 * gflop / (2 * rows * 2 * Lanes::size * depth));
+    parallel_chunks(tiles, [this](Chunk chunk) {
+      for (Index tile = chunk.begin; tile < chunk.end; ++tile) multiply_tile();
+    });
+  }
+
+ private:
+  static constexpr Index rows = 6;  ///< Of two vectors each.
+  static constexpr Index depth = 192;
+
+  [[gnu::noinline]] void multiply_tile() const {
+    std::array<Lanes, 2 * rows> sums;
+#pragma GCC unroll 12
+    for (Lanes& sum : sums) sum = Lanes(0);
+#pragma GCC unroll 4
+    for (Index k = 0; k < depth; ++k) {
+#pragma GCC unroll 12
+      for (Index sum = 0; sum < 2 * rows; ++sum) {
+        sums[sum] =
+            xsimd::fma(Lanes(left_[rows * k + sum / 2]), right_[2 * k + sum % 2], sums[sum]);
+      }
+    }
+    keep(sums);
+  }
+
+  std::vector<float> left_ = std::vector<float>(rows * depth, 0.5F);
+  std::vector<Lanes> right_ = std::vector<Lanes>(2 * depth, Lanes(0.5F));
+};
 
 /// Sums 1 GB, far more than any cache holds, in four streams on each thread.
 inline double read_gb_per_s() {

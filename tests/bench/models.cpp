@@ -16,6 +16,7 @@ constexpr const char* usage = R"(usage:
   hrtfup_bench CASE RUNS          prints the median time
   hrtfup_bench CASE serve [FILE]  writes the case to FILE for a twin, then answers requests
   hrtfup_bench machine            prints the peak arithmetic and memory speeds
+  hrtfup_bench ideal serve        answers requests to time an ideal product
 CASE is hrtfformer|aegan|dunet compact|paper train|infer)";
 
 using Backend = backend::Cpu;
@@ -46,6 +47,11 @@ void run(const std::vector<std::string>& words) {
     answer({{"gflop_per_s", peak_gflop_per_s()},
             {"read_gb_per_s", read_gb_per_s()},
             {"vector_bits", 32 * Lanes::size}});
+    return;
+  }
+  if (words == std::vector<std::string>{"ideal", "serve"}) {
+    const IdealProduct product;
+    serve([&] { product.run(); }, [] { return IdealProduct::gflop; });
     return;
   }
   const auto is_among = [&](std::size_t at, const std::set<std::string>& choices) {

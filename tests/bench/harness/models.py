@@ -15,7 +15,7 @@ CASES = [
     f"{model}-{preset}-{work}"
     for work, preset, model in product(["train", "infer"], ["compact", "paper"], MODELS)
 ]
-PEERS = ["pytorch", "torch.compile", "onnxruntime", "one-thread", "avx2"]
+PEERS = ["pytorch", "torch.compile", "onnxruntime", "one-thread", "avx2", "ideal"]
 
 
 def disagreement(ours: list[list[float]], theirs: list[list[float]]) -> dict[str, float]:
@@ -104,7 +104,15 @@ def measure(setting: Setting, name: str, peers: Collection[str]) -> Outcome:
         sides: dict[str, Side] = dict(recorded)
         if "one-thread" in peers:
             sides["one-thread"] = OneThread(workers["hrtfup"])
+        if "ideal" in peers:
+            command = [setting.build / "hrtfup_bench", "ideal", "serve"]
+            ideal = stack.enter_context(Worker(setting, command))
+            sides |= {"ideal": ideal, "ideal alone": OneThread(ideal)}
         outcome = Outcome(name, alternate(sides, setting.rounds, least=3, seconds=10))
+        if "ideal" in peers:
+            for threads, key in (setting.threads, "ideal"), (1, "ideal alone"):
+                seconds = outcome.timings.pop(key).median
+                outcome.ideal_gflop_per_s[threads] = ideal.ask("result") / seconds
         if "pytorch" in workers:
             outcome.gflop = 1e-9 * workers["pytorch"].ask("flop")
     if "avx2" in peers:  # after the others, which may fill the memory

@@ -52,6 +52,7 @@ class Outcome:
     name: str
     timings: dict[str, Timing]
     gflop: float | None = None
+    ideal_gflop_per_s: dict[int, float] = field(default_factory=dict)  # By thread count.
 
 
 @dataclass

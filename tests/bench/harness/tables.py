@@ -82,6 +82,32 @@ def model_tables(outcomes: Sequence[Outcome], peak_gflop_per_s: float) -> str:
     )
 
 
+def limit_table(outcomes: Sequence[Outcome], threads: int) -> str:
+    def share(side: str, speedup: float = 1) -> Column:
+        def cell(each: Outcome) -> str:
+            if not each.gflop:
+                return ""
+            rate = speedup * each.gflop / each.timings[side].median
+            return f"{rate / each.ideal_gflop_per_s[threads]:.0%}"
+
+        return cell
+
+    def gain(each: Outcome) -> str:
+        return f"{each.ideal_gflop_per_s[threads] / each.ideal_gflop_per_s[1]:.2f}×"
+
+    return table(
+        "An ideal product, which took turns with each case, and shares of its speed:",
+        [each for each in outcomes if each.ideal_gflop_per_s],
+        {
+            "Ideal, GFLOP/s": lambda each: f"{each.ideal_gflop_per_s[threads]:.0f}",
+            "Its gain from threads": gain,
+            "hrtfup": share("hrtfup"),
+            "PyTorch": share("pytorch"),
+            "Twice PyTorch": share("pytorch", 2),
+        },
+    )
+
+
 def command_tables(outcomes: Sequence[Outcome]) -> str:
     def peer_of(outcome: Outcome) -> str:
         return list(outcome.timings)[1]
