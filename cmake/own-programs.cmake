@@ -11,6 +11,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   target_compile_options(hrtfup_own_flags INTERFACE -Wno-uninitialized -Wno-maybe-uninitialized)
   # Complex products without a detour for infinities make the FFT much faster.
   target_compile_options(hrtfup_own_flags INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fcx-limited-range>)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22)
+  # doctest's macros use __COUNTER__.
+  target_compile_options(hrtfup_own_flags INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-c2y-extensions>)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 

@@ -153,7 +153,7 @@ class EmulatedCuda {
 
   template <class T>
   static std::shared_ptr<T> allocate(Index count) {
-    const auto memory = Inner::allocate<T>(count);
+    auto memory = Inner::allocate<T>(count);
     return {memory, std::bit_cast<T*>(std::bit_cast<std::uintptr_t>(memory.get()) | device_bit)};
   }
 

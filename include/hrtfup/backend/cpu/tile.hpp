@@ -203,7 +203,7 @@ struct Tile {
       const std::size_t result = target % Results;
       sums[target][batch] = result == 1 ? own(1) - own(2) : own(1) + own(2);
       if (result == 0) sums[target][batch] += own(0);
-      if (result == Results - 1) sums[target][batch] += own(3);
+      if (result + 1 == std::size_t{Results}) sums[target][batch] += own(3);
     });
     return sums;
   }
