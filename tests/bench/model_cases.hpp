@@ -110,15 +110,16 @@ void use_hrtfformer(const Request& request, const UseCase& use) {
   const DataSet data = made_up_data(random);
   const Directions& measured = layout("lap19");
   const auto sizes = HrtfformerSizes::of(request.preset, std::ssize(measured));
-  const HRTFformer<float, B> model(sizes, data.training, measured, random);
+  HRTFformer<float, B> model(sizes, data.training, measured, random);
   disturb(model.weights(), request, random);
+  if (!request.trains) model = HRTFformer<float, B>(model.to_file());  // as users load it
 
   using Task = HrtfformerTask<float, B>;
   const auto batch = Task(model, data, 0).draw(indices(request.trains ? batch_size : 1), random);
   const auto store_case = [&](ModelFile& file) {
     const Directions& directions = model.frame().grid();
     file.describe("sizes", sizes);
-    store<float>(model.weights(), "network.", file.arrays);
+    store_weights(model.weights(), "network.", file.arrays);
     store_given<B>({{"input", batch.input}, {"baseline_error", batch.baseline_error_db}}, file);
     file.put("given.to_grid", convert<float>(harmonics(directions, HrtfformerSizes::output_order)));
     file.put("given.neighbours", neighbour_table(directions));
@@ -154,8 +155,9 @@ void use_cascade(cascade::Kind kind, const Request& request, const UseCase& use)
   const Directions& measured = layout("lap19");
   const auto sizes = cascade::Sizes::of(request.preset, std::ssize(measured));
   const auto tuning = cascade::Tuning::of(request.preset);
-  const cascade::Model<float, B> model(kind, sizes, data.training, measured, Noise{}, random);
+  cascade::Model<float, B> model(kind, sizes, data.training, measured, Noise{}, random);
   disturb(model.weights(), request, random);
+  if (!request.trains) model = cascade::Model<float, B>(kind, model.to_file());  // as users load it
 
   const auto make_task = [&] {
     return cascade::Task<float, B>(model, data, tuning,
@@ -169,7 +171,7 @@ void use_cascade(cascade::Kind kind, const Request& request, const UseCase& use)
     };
     file.describe("sizes", sizes);
     file.describe("tuning", tuning);
-    store<float>(model.weights(), "network.", file.arrays);
+    store_weights(model.weights(), "network.", file.arrays);
     store_given<B>({{"noisy", batch.seen.noisy},
                     {"filtered", batch.seen.filtered},
                     {"at_layout", batch.at_layout},

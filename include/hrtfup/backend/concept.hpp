@@ -71,6 +71,10 @@ concept SharesProducts = requires(Combine combine, std::span<const Factors<T>> p
   B::gemm_together(combine, products);
 };
 
+/// A backend on the host may multiply faster by weights that lie in panels of this many floats.
+template <class B>
+concept ReadsPanels = requires { Index{B::panel_width}; };
+
 template <class B, class T>
 concept Backend = std::floating_point<T> && SuppliesMemory<B, T> && SuppliesKernels<B, T> &&
                   std::convertible_to<decltype(B::name), std::string_view>;

@@ -17,6 +17,7 @@ namespace hrtfup::backend {
 class Cpu : public HostMemory {
  public:
   static constexpr std::string_view name = "cpu";
+  static constexpr Index panel_width = cpu::panel_width<float>;
 
   template <class F, class T, std::size_t Outputs, std::size_t Inputs>
   static void map(Combine combine, const F& f, const std::array<View<T>, Outputs>& outputs,

@@ -29,11 +29,12 @@ struct Unfolded {
              {0, whole.stride[2], 0, whole.stride[3]}}};
   }
 
-  /// The matrices along axis 1 of a view, one below the other.
+  /// The matrices of a view: those along axis 1 one below the other, and along axis 0 side by side.
   static constexpr Unfolded stack(const View<T>& whole) {
-    return {{whole.data,
-             {whole.extent[1], whole.extent[2], 1, whole.extent[3]},
-             {whole.stride[1], whole.stride[2], 0, whole.stride[3]}}};
+    const auto& [data, extent, stride] = whole;
+    return {{data,
+             {extent[1], extent[2], extent[0], extent[3]},
+             {stride[1], stride[2], extent[0] > 1 ? stride[0] : 0, stride[3]}}};
   }
 
   [[nodiscard]] constexpr Index rows() const { return view.extent[0] * view.extent[1]; }

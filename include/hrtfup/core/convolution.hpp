@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <hrtfup/core/autodiff.hpp>
+#include <hrtfup/core/panels.hpp>
 
 /// 1-D convolutions on [batch, length, channels], as products with the input's windows in place.
 namespace hrtfup {
@@ -66,7 +67,8 @@ void multiply_all(Combine combine, const Products<T>& products) {
   }
 }
 
-/// y from each window of x times `taps`, which is [1, kernel, x's channels, y's channels].
+/// y from each window of x times `taps`, which is [panels, kernel, x's channels, a panel's share
+/// of y's].
 template <class T>
 backend::Factors<T> slide(const View<T>& y, const View<T>& x, const View<T>& taps,
                           const Window& window) {
@@ -136,6 +138,12 @@ void correlate_phases(Combine combine, const View<T>& taps, const View<T>& x, co
   multiply_all<B>(combine, products);
 }
 
+/// Gradients need a weight in one piece.
+template <class T, class B>
+bool must_join(const Tensor<T, B>& weight) {
+  return weight.shape()[-4] > 1 && !NoGradient::active();
+}
+
 /// A result that starts as `bias`, if there is one, and how to put a product into it.
 template <class T, class B>
 std::pair<Tensor<T, B>, Combine> start_from(const Tensor<T, B>& bias, const Shape& shape) {
@@ -148,17 +156,18 @@ std::pair<Tensor<T, B>, Combine> start_from(const Tensor<T, B>& bias, const Shap
 }  // namespace detail
 
 /// Convolves `maps`, side by side along their channels, without joining them. `weight` is [kernel,
-/// all channels in, out]. `bias` is broadcast over the result, and may be empty.
+/// all channels in, out], or that in panels. `bias` is broadcast over the result, and may be empty.
 template <class T, class B>
 Tensor<T, B> convolve(const std::vector<Tensor<T, B>>& maps, const Tensor<T, B>& weight,
                       const Window& window, const Tensor<T, B>& bias = {}) {
   using detail::sequences;
+  if (detail::must_join(weight)) return convolve(maps, joined(weight), window, bias);
   const Shape first = maps.at(0).shape();
   const Index in = first[-1];
-  const Index out = weight.shape()[-1];
-  require(weight.shape() == Shape{window.kernel, in * std::ssize(maps), out}, "convolve: weight ",
-          weight.shape(), " does not suit ", maps.size(), " of ", first, " and a kernel of ",
-          window.kernel);
+  const Index out = joined_shape(weight.shape())[-1];
+  require(joined_shape(weight.shape()) == Shape{window.kernel, in * std::ssize(maps), out},
+          "convolve: weight ", weight.shape(), " does not suit ", maps.size(), " of ", first,
+          " and a kernel of ", window.kernel);
   auto [result, combine] =
       detail::start_from(bias, first.with(-2, window.positions(first[-2])).with(-1, out));
   for (Index map = 0; map < std::ssize(maps); ++map) {
@@ -198,15 +207,17 @@ Tensor<T, B> convolve(const Tensor<T, B>& x, const Tensor<T, B>& weight, const W
   return convolve(std::vector{x}, weight, window, bias);
 }
 
-/// The transpose of `convolve`. `weight` is [kernel, in, out].
+/// The transpose of `convolve`. `weight` is [kernel, in, out], or that in panels.
 template <class T, class B>
 Tensor<T, B> convolve_transposed(const Tensor<T, B>& x, const Tensor<T, B>& weight,
                                  const Window& window, const Tensor<T, B>& bias = {}) {
   using detail::sequences;
+  if (detail::must_join(weight)) return convolve_transposed(x, joined(weight), window, bias);
   const Index in = x.shape()[-1];
-  const Index out = weight.shape()[-1];
-  require(weight.shape() == Shape{window.kernel, in, out}, "convolve_transposed: weight ",
-          weight.shape(), " does not suit input ", x.shape(), " and a kernel of ", window.kernel);
+  const Index out = joined_shape(weight.shape())[-1];
+  require(joined_shape(weight.shape()) == Shape{window.kernel, in, out},
+          "convolve_transposed: weight ", weight.shape(), " does not suit input ", x.shape(),
+          " and a kernel of ", window.kernel);
   const Index length = x.shape()[-2];
   auto [result, combine] =
       detail::start_from(bias, x.shape().with(-2, window.transposed_length(length)).with(-1, out));

@@ -58,7 +58,7 @@ class Model {
     file.describe("noise", StoredNoise{name_of(noise_.kind), noise_.snr_db, noise_.mains_hz});
     record_.store(file);
     frame_.store(file);
-    store<float>(weights_, "network.", file.arrays);
+    store_weights(weights_, "network.", file.arrays);
     return file;
   }
 
@@ -66,6 +66,7 @@ class Model {
   [[nodiscard]] const Noise& noise() const { return noise_; }
   [[nodiscard]] const Frame& frame() const { return frame_; }
   [[nodiscard]] const Networks<T, B>& networks() const { return networks_; }
+  /// A loaded model's large ones lie in panels; see core/panels.hpp.
   [[nodiscard]] const NamedTensors<T, B>& weights() const { return weights_; }
   [[nodiscard]] const TrainingRecord& record() const { return record_; }
   void set_record(TrainingRecord record) { record_ = std::move(record); }

@@ -99,12 +99,13 @@ class HRTFformer : public Storable<HRTFformer<T, B>> {
     frame_.store(file);
     itd_.store(file);
     if (skip_) skip_->store(file);
-    store<float>(weights_, "network.", file.arrays);
+    store_weights(weights_, "network.", file.arrays);
     return file;
   }
 
   [[nodiscard]] const HrtfformerSizes& sizes() const { return sizes_; }
   [[nodiscard]] const LayoutFrame& frame() const { return frame_; }
+  /// A loaded model's large ones lie in panels; see core/panels.hpp.
   [[nodiscard]] const NamedTensors<T, B>& weights() const { return weights_; }
   [[nodiscard]] const TrainingRecord& record() const { return record_; }
   void set_record(TrainingRecord record) { record_ = std::move(record); }

@@ -75,7 +75,7 @@ class Upsampler : public Storable<Upsampler<T, B>> {
     ModelFile file(architecture);
     record_.store(file);
     prior_.store(file);
-    store<float>(weights_, "refiner.", file.arrays);
+    store_weights(weights_, "refiner.", file.arrays);
     return file;
   }
 

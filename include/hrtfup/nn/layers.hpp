@@ -22,9 +22,8 @@ class Conv1d {
   Conv1d(const Scope<T, B>& scope, Index in, Index out, Window window = {}, Bias bias = Bias::yes,
          Start start = Start::random)
       : window_(window),
-        weight_(
-            scope.parameter("weight", {window.kernel, in, out},
-                            start == Start::zero ? Init{} : Init::kaiming(window.kernel * in))) {
+        weight_(scope.weight({window.kernel, in, out},
+                             start == Start::zero ? Init{} : Init::kaiming(window.kernel * in))) {
     if (bias == Bias::yes) bias_ = scope.parameter("bias", {out}, {});
   }
 
@@ -57,8 +56,7 @@ class ConvTranspose1d {
   ConvTranspose1d(const Scope<T, B>& scope, Index in, Index out, Window window,
                   Bias bias = Bias::yes)
       : window_(window),
-        weight_(scope.parameter("weight", {window.kernel, in, out},
-                                Init::kaiming(window.kernel * in))) {
+        weight_(scope.weight({window.kernel, in, out}, Init::kaiming(window.kernel * in))) {
     if (bias == Bias::yes) bias_ = scope.parameter("bias", {out}, {});
   }
 

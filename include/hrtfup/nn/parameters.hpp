@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include <hrtfup/core/panels.hpp>
 #include <hrtfup/core/random.hpp>
 #include <hrtfup/core/tensor.hpp>
 #include <hrtfup/nn/safetensors.hpp>
@@ -34,6 +36,13 @@ void store(const NamedTensors<T, B>& tensors, const std::string& prefix, Safeten
   }
 }
 
+/// Stores a model's tensors as a `Scope` reads them: as floats, and each in one piece.
+template <class T, class B>
+void store_weights(NamedTensors<T, B> tensors, const std::string& prefix, Safetensors& file) {
+  for (auto& [name, tensor] : tensors) tensor = joined(tensor.detached());
+  store<float>(tensors, prefix, file);
+}
+
 /// A parameter's first values: normal, with this mean and deviation.
 struct Init {
   double mean = 0;
@@ -48,7 +57,8 @@ template <class T, class B>
 class Scope {
  public:
   Scope(NamedTensors<T, B>& tensors, Random& random)
-      : tensors_(&tensors), make_([&random](const std::string&, const Shape& shape, Init init) {
+      : tensors_(&tensors),
+        make_([&random](const std::string&, const Shape& shape, Init init, Role) {
           if (init.deviation == 0) return Tensor<T, B>::full(shape, init.mean);
           auto values = random.normals<T>(shape.size(), init.deviation);
           for (T& value : values) value += static_cast<T>(init.mean);
@@ -57,8 +67,10 @@ class Scope {
 
   Scope(NamedTensors<T, B>& tensors, const Safetensors& file, const std::string& prefix)
       : tensors_(&tensors),
-        make_([&file, prefix](const std::string& name, const Shape& shape, Init) {
-          return Tensor<T, B>::from(shape, file.get<float>(prefix + name, shape));
+        make_([&file, prefix](const std::string& name, const Shape& shape, Init, Role role) {
+          auto values = file.get<float>(prefix + name, shape);
+          if (role == Role::weight) return in_panels<T, B>(shape, std::move(values));
+          return Tensor<T, B>::from(shape, values);
         }) {}
 
   // Every layer makes several scopes, once. Inlined, that would only cost compile time.
@@ -83,20 +95,28 @@ class Scope {
     return enter(name, shape, init).track_gradient();
   }
 
+  /// A convolution's. A stored model is there to infer, so its large weights go into panels.
+  [[nodiscard, gnu::cold, gnu::noinline]] Tensor<T, B> weight(const Shape& shape, Init init) const {
+    return enter("weight", shape, init, Role::weight).track_gradient();
+  }
+
   [[nodiscard]] Tensor<T, B> state(const char* name, const Shape& shape, Init init) const {
     return enter(name, shape, init);
   }
 
  private:
-  Tensor<T, B>& enter(const char* name, const Shape& shape, Init init) const {
+  enum class Role : std::uint8_t { weight, other };
+
+  Tensor<T, B>& enter(const char* name, const Shape& shape, Init init,
+                      Role role = Role::other) const {
     const std::string path = path_ + name;
-    const auto [entry, is_new] = tensors_->emplace(path, make_(path, shape, init));
+    const auto [entry, is_new] = tensors_->emplace(path, make_(path, shape, init, role));
     require(is_new, "scope: two tensors are named ", path);
     return entry->second;
   }
 
   NamedTensors<T, B>* tensors_;
-  std::function<Tensor<T, B>(const std::string&, const Shape&, Init)> make_;
+  std::function<Tensor<T, B>(const std::string&, const Shape&, Init, Role)> make_;
   std::string path_;
 };
 

@@ -140,8 +140,12 @@ class BlockProduct {
     }
     for (Index term = 0; term < form_.terms && next.columns.size > 0; ++term) {
       const Unfolded<T>& b = product_->right[term];
-      ahead.add(b, b.by_columns() ? next.depth : share(next.depth),
-                b.by_columns() ? share(next.columns) : next.columns);
+      if (const auto runs = panel_runs(b, next.depth, next.columns)) {
+        ahead.add(Unfolded<T>::plane(*runs), {0, runs->extent[2]}, share({0, runs->extent[3]}));
+      } else {
+        ahead.add(b, b.by_columns() ? next.depth : share(next.depth),
+                  b.by_columns() ? share(next.columns) : next.columns);
+      }
     }
     ahead.pace(groups_of(form_.tile_rows(), slab.size) * panels * form_.passes() *
                block_.depth.size);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <hrtfup/backend/cpu/panels.hpp>
 #include <hrtfup/backend/cpu/product.hpp>
 
 namespace hrtfup::backend::cpu {
@@ -38,16 +39,19 @@ class Blocking {
                         (form.terms == 3 && rows > few_rows / 3);
     may_stay_ = very_few || (few && !crowds);
     term_size_ = (very_few ? capacity / 2 : capacity) / form.terms / lanes<T> * lanes<T>;
-    const bool streams = few && !b.by_columns() && whole_.area() > term_size_;
+    const bool streams = few && lies_in_rows(b) && whole_.area() > term_size_;
     Index most = Slab<T>::depth;
     if (streams) most = std::min(most, (has_32_registers ? 8 : 2) * std::max<Index>(rows, 4));
     // A left operand that must be turned is dear to pack, so its blocks are wide, and few.
     if (product.left[0].by_columns()) most = std::min(most, Slab<T>::depth / 2);
-    // A panel must stay in the L1 cache from one pass to the next.
-    if (form.passes() > 1) most = std::min(most, form.terms * Slab<T>::depth / 4);
-    deepest_ = even_share(depth.size, std::max(most / form.terms, lanes<T>));
-    widest_ = even_share(columns.size, term_size_ / deepest_);
-    starts_early_ = rows <= few_rows / 3 && !b.by_columns() && whole_.area() >= capacity / 8;
+    if (lies_in_panels(b)) {
+      if (!is_evenly_spaced(b, depth)) most = std::min(most, b.view.extent[1]);  // one tap
+    } else if (form.passes() > 1) {  // a panel should stay in the L1 cache from pass to pass
+      most = std::min(most, form.terms * Slab<T>::depth / 4);
+    }
+    deepest_ = even_share(depth.size, std::max(most / form.terms, lanes<T>), lanes<T>);
+    widest_ = even_share(columns.size, term_size_ / deepest_, column_group(b));
+    starts_early_ = rows <= few_rows / 3 && lies_in_rows(b) && whole_.area() >= capacity / 8;
     first_depth_ = starts_early_ ? Slab<T>::depth / (form.is_plain() ? 4 : 8) : deepest_;
   }
 
@@ -84,10 +88,9 @@ class Blocking {
   }
 
  private:
-  /// Whole batches, at most `most` elements, such that the last share is not much shorter.
-  static Index even_share(Index total, Index most) {
-    return groups_of(lanes<T>, groups_of(groups_of(most / lanes<T> * lanes<T>, total), total)) *
-           lanes<T>;
+  /// Whole groups, at most `most` elements, such that the last share is not much shorter.
+  static Index even_share(Index total, Index most, Index group) {
+    return groups_of(group, groups_of(groups_of(most / group * group, total), total)) * group;
   }
 
   [[nodiscard]] Block top(Index column, Index depth) const {

@@ -79,7 +79,7 @@ bool is_deep(const Product<T>& product) {
   }
   // Few rows wait for the weights, which come fastest if each thread reads its own stretch of them.
   const bool streams =
-      rows <= few_rows && !product.right[0].by_columns() && depth * columns >= 4 * small_matrix;
+      rows <= few_rows && lies_in_rows(product.right[0]) && depth * columns >= 4 * small_matrix;
   return streams && rows * columns <= 5 * small_matrix && depth >= 256 * Index{thread_count()};
 }
 
@@ -101,7 +101,7 @@ void share(const Product<T>& product) {
       return BlockProduct<T>(product, part, columns, depth);
     });
   } else {
-    share_tasks<T>(columns.size, lanes<T>, [&](Index /*thread*/, Span part) {
+    share_tasks<T>(columns.size, column_group(product.right[0]), [&](Index /*thread*/, Span part) {
       return BlockProduct<T>(product, rows, part, depth);
     });
   }

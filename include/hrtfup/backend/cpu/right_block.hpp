@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <hrtfup/backend/cpu/panels.hpp>
 #include <hrtfup/backend/cpu/tile.hpp>
 
 namespace hrtfup::backend::cpu {
@@ -13,10 +14,15 @@ class RightBlock {
  public:
   RightBlock() = default;
 
-  /// Packs the block into `buffer`, unless it `may_stay` in place and can.
+  /// Packs the block into `buffer`, unless it lies in panels, or `may_stay` in place and can.
   RightBlock(const Unfolded<T>& b, Span depth, Span columns, Index widest, bool may_stay, T* buffer)
       : depth_(depth), columns_(columns), widest_(widest), data_(buffer) {
-    if (may_stay && is_plain(b)) {
+    if (const auto runs = panel_runs(b, depth, columns)) {
+      data_ = runs->data;
+      widest_ = panel_width<T> / lanes<T>;
+      step_in_place_ = panel_width<T>;
+      column_step_ = runs->stride[2] / panel_width<T>;
+    } else if (may_stay && is_plain(b)) {
       data_ = b.find(depth.begin, columns.begin);
       step_in_place_ = b.view.stride[1];
     } else if (has_whole_rows(b)) {
@@ -33,7 +39,7 @@ class RightBlock {
   }
 
   [[nodiscard]] Panel<T> panel(Index column) const {
-    if (step_in_place_ != 0) return {data_ + column, step_in_place_};
+    if (step_in_place_ != 0) return {data_ + column * column_step_, step_in_place_};
     return {packed(column), batches(column) * lanes<T>};
   }
 
@@ -72,10 +78,8 @@ class RightBlock {
 
   /// Whether they are evenly spaced too, and none is padding.
   [[nodiscard]] bool is_plain(const Unfolded<T>& b) const {
-    const auto& [data, extent, stride] = b.view;
-    const bool even = stride[0] == extent[1] * stride[1] ||
-                      depth_.begin / extent[1] == (depth_.end() - 1) / extent[1];
-    return has_whole_rows(b) && even && b.bounds.step == Axes{} && stride[1] != 0;
+    return has_whole_rows(b) && is_evenly_spaced(b, depth_) && b.bounds.step == Axes{} &&
+           b.view.stride[1] != 0;
   }
 
   /// Packed panels lie one after another, each as [depth in whole batches, width].
@@ -115,6 +119,7 @@ class RightBlock {
   Index widest_ = 0;  ///< Batches in a panel.
   T* data_ = nullptr;
   Index step_in_place_ = 0;
+  Index column_step_ = 1;  ///< In place, a panel starts this far along for each column before it.
 };
 
 }  // namespace hrtfup::backend::cpu
