@@ -1,7 +1,7 @@
 #pragma once
 
 #include <concepts>
-#include <vector>
+#include <span>
 
 #include <hrtfup/core/rearrange.hpp>
 
@@ -17,7 +17,7 @@ inline Shape joined_shape(const Shape& panels) {
 /// A weight from its values, in the panels that the backend reads fastest. One that fits the cache
 /// stays whole.
 template <class T, class B>
-Tensor<T, B> in_panels(const Shape& shape, std::vector<float> values) {
+Tensor<T, B> in_panels(const Shape& shape, std::span<const float> values) {
   if constexpr (backend::ReadsPanels<B> && std::same_as<T, float>) {
     constexpr Index least_size = 1 << 17;
     constexpr Index width = B::panel_width;
@@ -27,7 +27,7 @@ Tensor<T, B> in_panels(const Shape& shape, std::vector<float> values) {
       // The axes are in the order of the values, so that those are read in one sweep.
       const View<T> target = panels.view().swapped(0, 1).swapped(1, 2);
       launch<B>(Combine::assign, fn::Identity{}, target,
-                View<T>::dense(values.data(), target.extent));
+                View<T>::dense(const_cast<T*>(values.data()), target.extent));
       return panels;
     }
   }

@@ -68,8 +68,8 @@ class Scope {
   Scope(NamedTensors<T, B>& tensors, const Safetensors& file, const std::string& prefix)
       : tensors_(&tensors),
         make_([&file, prefix](const std::string& name, const Shape& shape, Init, Role role) {
-          auto values = file.get<float>(prefix + name, shape);
-          if (role == Role::weight) return in_panels<T, B>(shape, std::move(values));
+          const auto values = file.get<float>(prefix + name, shape);
+          if (role == Role::weight) return in_panels<T, B>(shape, values);
           return Tensor<T, B>::from(shape, values);
         }) {}
 
