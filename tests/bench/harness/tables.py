@@ -44,6 +44,15 @@ def peak_mb(side: str) -> Column:
     return of_side(side, lambda timing: f"{timing.peak_mb:,.0f}")
 
 
+def share_of(side: str, limit_gflop_per_s: Callable[[Outcome], float]) -> Column:
+    def cell(each: Outcome) -> str:
+        if not each.gflop:
+            return ""
+        return f"{each.gflop / each.timings[side].median / limit_gflop_per_s(each):.0%}"
+
+    return cell
+
+
 def table(caption: str, outcomes: Sequence[Outcome], columns: dict[str, Column]) -> str:
     """Without its empty columns; nothing if all are empty."""
     cells = {title: list(map(column, outcomes)) for title, column in columns.items()}
@@ -57,9 +66,7 @@ def table(caption: str, outcomes: Sequence[Outcome], columns: dict[str, Column])
 
 def model_tables(outcomes: Sequence[Outcome], peak_gflop_per_s: float) -> str:
     def share(side: str) -> Column:
-        return lambda each: (
-            f"{each.gflop / each.timings[side].median / peak_gflop_per_s:.0%}" if each.gflop else ""
-        )
+        return share_of(side, lambda _: peak_gflop_per_s)
 
     peers = list(TITLES)[:3]
     times = {"hrtfup": of_side("hrtfup", milliseconds)}
@@ -84,13 +91,7 @@ def model_tables(outcomes: Sequence[Outcome], peak_gflop_per_s: float) -> str:
 
 def limit_table(outcomes: Sequence[Outcome], threads: int) -> str:
     def share(side: str, speedup: float = 1) -> Column:
-        def cell(each: Outcome) -> str:
-            if not each.gflop:
-                return ""
-            rate = speedup * each.gflop / each.timings[side].median
-            return f"{rate / each.ideal_gflop_per_s[threads]:.0%}"
-
-        return cell
+        return share_of(side, lambda each: each.ideal_gflop_per_s[threads] / speedup)
 
     def gain(each: Outcome) -> str:
         return f"{each.ideal_gflop_per_s[threads] / each.ideal_gflop_per_s[1]:.2f}×"
