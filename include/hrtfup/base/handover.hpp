@@ -66,4 +66,22 @@ void parallel_tasks(std::span<Task> tasks) {
   });
 }
 
+/// For work that comes in pieces already: calls `body(piece)` on each. A thread starts with its own
+/// chunk of them, which it may find in its cache, and then takes those that others have not begun.
+template <class Body>
+void parallel_pieces(Index pieces, const Body& body) {
+  struct alignas(64) Taken {
+    std::atomic<Index> count{0};
+  };
+  std::vector<Taken> taken(chunk_count(pieces));
+  const Index threads = std::ssize(taken);
+  parallel_kernel(pieces, [&](Chunk own) {
+    for (Index other = 0; other < threads; ++other) {
+      const Chunk chunk = Chunk::of(pieces, threads, (own.number + other) % threads);
+      std::atomic<Index>& count = taken[chunk.number].count;
+      for (Index next = count++; next < chunk.size(); next = count++) body(chunk.begin + next);
+    }
+  });
+}
+
 }  // namespace hrtfup

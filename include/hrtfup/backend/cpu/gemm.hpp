@@ -139,16 +139,17 @@ void gemm(Combine combine, const View<T>& c, const View<T>& a, const View<T>& b)
       }
     }
   };
+  const Index products = c.size() * a.extent[3];
   const auto splits = [&](int axis) {
-    return c.size() * a.extent[3] >= min_parallel_products && c.stride[axis] != 0 &&
+    return products >= min_parallel_products && c.stride[axis] != 0 &&
            (c.extent[axis] % thread_count() == 0 || c.extent[axis] >= 8 * Index{thread_count()});
   };
   const Span outer{0, c.extent[0]};
   const Span inner{0, c.extent[1]};
   if (splits(0)) {
-    share_out(outer.size, [&](Span part) { multiply(part, inner); });
+    share_out(outer.size, products / 8, [&](Span part) { multiply(part, inner); });
   } else if (splits(1)) {
-    share_out(inner.size, [&](Span part) { multiply(outer, part); });
+    share_out(inner.size, products / 8, [&](Span part) { multiply(outer, part); });
   } else {
     multiply(outer, inner);
   }

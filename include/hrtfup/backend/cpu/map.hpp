@@ -48,26 +48,32 @@ void map_serial(const Mapping<T>& mapping, Operands<T> views) {
   }
 }
 
+template <class T>
+std::array<View<T>, max_operands> sliced(Operands<T> views, int axis, Span span) {
+  std::array<View<T>, max_operands> part;
+  for (std::size_t each = 0; each < views.size(); ++each) {
+    part[each] = views[each].sliced(axis, span.begin, span.size);
+  }
+  return part;
+}
+
 /// Where threads split an axis that is being reduced, all but the first fill copies of the outputs,
 /// which are merged in a fixed order.
 template <class T>
-void map_parallel(const Mapping<T>& mapping, Operands<T> views, int axis) {
+void reduce_parallel(const Mapping<T>& mapping, Operands<T> views, int axis) {
   const Index length = views[0].extent[axis];
   View<T> results = views[0];
   for (int each = 0; each < max_rank; ++each) {
     if (results.stride[each] == 0) results.extent[each] = 1;
   }
-  const Index copy_count = views[0].stride[axis] == 0 ? chunk_count(length) - 1 : 0;
+  const Index copy_count = chunk_count(length) - 1;
   std::vector<std::vector<T>> copies(copy_count);
   const auto copy_of = [&](Index copy, std::size_t out) {
     return View<T>::dense(copies[copy].data() + out * results.size(), results.extent);
   };
   parallel_kernel(length, [&](Chunk chunk) {
-    std::array<View<T>, max_operands> part;
-    for (std::size_t each = 0; each < views.size(); ++each) {
-      part[each] = views[each].sliced(axis, chunk.begin, chunk.size());
-    }
-    if (copy_count > 0 && chunk.number > 0) {
+    auto part = sliced(views, axis, {chunk.begin, chunk.size()});
+    if (chunk.number > 0) {
       copies[chunk.number - 1].assign(mapping.outputs * results.size(),
                                       neutral<T>(mapping.combine));
       for (std::size_t out = 0; out < mapping.outputs; ++out) {
@@ -100,7 +106,16 @@ void map(const Mapping<T>& mapping, Operands<T> views) {
   while (axis < max_rank - 1 && out.extent[axis] % thread_count() != 0 && out.extent[axis] < 16) {
     ++axis;
   }
-  map_parallel(mapping, views, axis);
+  if (out.stride[axis] == 0) {
+    reduce_parallel(mapping, views, axis);
+    return;
+  }
+  const Span whole{0, out.extent[axis]};
+  const Index group = axis == max_rank - 1 ? lanes<T> : 1;
+  share_out(groups_of(group, whole.size), out.size(), [&](Span groups) {
+    auto part = sliced(views, axis, whole.piece(groups.begin * group, groups.size * group));
+    map_serial(mapping, Operands<T>(part.data(), views.size()));
+  });
 }
 
 }  // namespace hrtfup::backend::cpu
