@@ -26,6 +26,27 @@ TEST_CASE("a request for work gets a part, or nothing once the owner has closed"
   CHECK_FALSE(second.get());
 }
 
+TEST_CASE("other threads take the pieces of one that is held up, and each runs once") {
+  constexpr Index pieces = 24;
+  detail::Contention::of_this_thread() = {};
+  const bool has_help = thread_count() > 1;
+  const auto limit = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+  std::vector<std::atomic<int>> runs(pieces);
+  const auto finished = [&] { return std::count(runs.begin(), runs.end(), 1); };
+  Index before_first = 0;
+  parallel_pieces(pieces, [&](Index piece) {
+    if (piece == 0) {
+      while (has_help && finished() < pieces - 1 && std::chrono::steady_clock::now() < limit) {
+        std::this_thread::yield();
+      }
+      before_first = finished();
+    }
+    ++runs[piece];
+  });
+  CHECK(before_first == (has_help ? pieces - 1 : 0));
+  CHECK(finished() == pieces);
+}
+
 using Part = backend::cpu::BlockProduct<float>;
 
 /// Runs `whole` while another thread takes all that it is given. Returns how many parts it took.

@@ -79,5 +79,20 @@ TEST_CASE_TEMPLATE("short, deep convolutions agree with the reference", B, HRTFU
   }
 }
 
+TEST_CASE_TEMPLATE("a recording runs only when asked, and holds no transfer", B,
+                   HRTFUP_FAST_BACKENDS) {
+  using Values = Tensor<float, B>;
+  auto x = Values::full({70}, 1);
+  const auto replay = B::record([&] { x.assign(x + (x + x)); });
+  CHECK(x.to_host().back() == 1);
+  replay();
+  const auto other = Values::full({70}, 5);  // must not get the recording's memory
+  replay();
+  CHECK((x + other).to_host().back() == 14);
+  check_refuses("a download cannot", [&] { B::record([&] { (void)x.to_host(); }); });
+  check_refuses("an upload cannot", [&] { B::record([&] { x.assign(std::vector<float>(70)); }); });
+  CHECK(x.to_host().back() == 9);
+}
+
 }  // namespace
 }  // namespace hrtfup::test

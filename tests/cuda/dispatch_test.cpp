@@ -57,21 +57,6 @@ TEST_CASE("CUDA gives the same bits to threads that share tensors") {
   for (const auto& each : results) CHECK(each == result());
 }
 
-TEST_CASE("CUDA runs a recording only when asked, and records no transfer") {
-  using Values = Tensor<float, CudaUnderTest>;
-  auto x = Values::full({70}, 1);
-  const auto replay = CudaUnderTest::record([&] { x.assign(x + (x + x)); });
-  CHECK(x.to_host().back() == 1);
-  replay();
-  const auto other = Values::full({70}, 5);  // must not get the recording's memory
-  replay();
-  CHECK((x + other).to_host().back() == 14);
-  check_refuses("a download cannot", [&] { CudaUnderTest::record([&] { (void)x.to_host(); }); });
-  check_refuses("an upload cannot",
-                [&] { CudaUnderTest::record([&] { x.assign(std::vector<float>(70)); }); });
-  CHECK(x.to_host().back() == 9);
-}
-
 TEST_CASE("CUDA refuses what it cannot do, before it touches memory") {
   const auto one = Tensor<float, CudaUnderTest>::zeros({1, 1});
   const View<float> huge = one.view().broadcast({1, 1, 1 << 16, 1 << 15});

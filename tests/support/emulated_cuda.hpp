@@ -15,11 +15,12 @@
 
 #include <hrtfup/backend/cuda/dispatch.hpp>
 #include <hrtfup/backend/host_memory.hpp>
+#include <hrtfup/backend/tape.hpp>
 
 /// The CUDA backend's own plans and kernels, on a stand-in for the GPU that is stricter than one.
 namespace hrtfup::test {
 
-class EmulatedDevice : public backend::HostMemory {
+class EmulatedDevice : public backend::HostMemory, public backend::Tape {
  public:
   /// Runs items and lanes from last to first. A kernel with a race then gives another result.
   static inline thread_local bool backwards = false;
@@ -40,19 +41,6 @@ class EmulatedDevice : public backend::HostMemory {
   template <class Kernel>
   static void launch_warps(const char* operation, const Kernel& kernel) {
     launch<Warp>(operation, kernel);
-  }
-
-  /// As in a CUDA graph, arguments are copied now, and nothing runs before the launch.
-  static std::function<void()> capture(const std::function<void()>& body) {
-    struct Restore {
-      ~Restore() { captured = nullptr; }
-    } const restore;
-    std::vector<std::function<void()>> graph;
-    captured = &graph;
-    body();
-    return [graph] {
-      for (const auto& work : graph) work();
-    };
   }
 
   /// cuBLAS's rules for the arguments of a strided batched product.
@@ -76,16 +64,6 @@ class EmulatedDevice : public backend::HostMemory {
   }
 
  private:
-  static inline thread_local std::vector<std::function<void()>>* captured = nullptr;
-
-  static void queue(const std::function<void()>& work) {
-    if (captured != nullptr) {
-      captured->push_back(work);
-    } else {
-      work();
-    }
-  }
-
   template <class Team, class Kernel>
   static void launch(const char* operation, const Kernel& kernel) {
     require(kernel.count() >= 1 && kernel.count() <= 0x7fff'ffff, operation,

@@ -16,7 +16,8 @@ concept Records = requires(std::function<void()> body) {
 };
 
 /// Runs a training step that launches the same kernels every time. A backend that `Records` then
-/// replays them from the second step on, since a GPU runs most of them faster than it is told to.
+/// replays them from the second step on, which spares the gradient graph's bookkeeping. That runs
+/// on one thread, and a GPU finishes most kernels faster than it is told of them.
 template <class T, class B>
 class RepeatedStep {
  public:

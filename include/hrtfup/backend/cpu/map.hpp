@@ -8,17 +8,18 @@
 
 #include <hrtfup/backend/cpu/map_plane.hpp>
 #include <hrtfup/backend/cpu/sharing.hpp>
+#include <hrtfup/backend/tape.hpp>
 
 /// Plans the loops of `Cpu::map` and shares them among threads.
 namespace hrtfup::backend::cpu {
 
 /// The outputs, then the inputs, all of one extent.
 template <class T>
-using Operands = std::span<View<T>>;
+using Operands = std::span<const View<T>>;
 
 /// Joins axes that are adjacent in memory in every operand, so that rows get long.
 template <class T>
-void lengthen_rows(Operands<T> views) {
+void lengthen_rows(std::span<View<T>> views) {
   int inner = max_rank - 1;
   for (int outer = inner - 1; outer >= 0; --outer) {
     if (views[0].extent[outer] == 1) continue;
@@ -95,8 +96,7 @@ void reduce_parallel(const Mapping<T>& mapping, Operands<T> views, int axis) {
 }
 
 template <class T>
-void map(const Mapping<T>& mapping, Operands<T> views) {
-  lengthen_rows(views);
+void share_map(const Mapping<T>& mapping, Operands<T> views) {
   const View<T>& out = views[0];
   if (out.size() < min_parallel_elements || thread_count() == 1) {
     map_serial(mapping, views);
@@ -116,6 +116,14 @@ void map(const Mapping<T>& mapping, Operands<T> views) {
     auto part = sliced(views, axis, whole.piece(groups.begin * group, groups.size * group));
     map_serial(mapping, Operands<T>(part.data(), views.size()));
   });
+}
+
+template <class T>
+void queue_map(const Mapping<T>& mapping, std::span<View<T>> views) {
+  lengthen_rows(views);
+  std::array<View<T>, max_operands> own{};
+  std::copy(views.begin(), views.end(), own.begin());
+  Tape::queue([mapping, count = views.size(), own] { share_map<T>(mapping, {own.data(), count}); });
 }
 
 }  // namespace hrtfup::backend::cpu

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
+#include <new>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 #include <hrtfup/backend/cpu/sweep.hpp>
@@ -13,18 +16,21 @@ namespace hrtfup::backend::cpu {
 
 inline constexpr std::size_t max_operands = 12;
 
-/// A functor with its type erased, so that all else in a map is compiled once.
+/// A copy of a functor with its type erased, so that all else in a map is compiled once.
 template <class T>
 struct Mapping {
   template <std::size_t Outputs, class F, std::size_t... Input>
   static Mapping of(Combine combine, const F& f, std::index_sequence<Input...> /*inputs*/) {
     static_assert(Outputs + sizeof...(Input) <= max_operands);
-    return {combine, Outputs, &f, sweep<F, T, Outputs, Input...>};
+    static_assert(std::is_trivially_copyable_v<F> && sizeof(F) <= sizeof(functor));
+    Mapping mapping{combine, Outputs, {}, sweep<F, T, Outputs, Input...>};
+    ::new (mapping.functor.data()) F(f);
+    return mapping;
   }
 
   Combine combine;
   std::size_t outputs;
-  const void* functor;
+  alignas(std::max_align_t) std::array<std::byte, 64> functor;
   void (*run)(const void*, Combine, const Track<T>*, Index, Index);
 };
 
@@ -87,9 +93,9 @@ class PlaneMapper {
       for (std::size_t each = 0; each < views_.size(); ++each) {
         std::swap(tracks_[each].outer, tracks_[each].inner);
       }
-      run(functor, combine, tracks_.data(), batches, rows);
+      run(functor.data(), combine, tracks_.data(), batches, rows);
     } else {
-      run(functor, combine, tracks_.data(), rows, batches);
+      run(functor.data(), combine, tracks_.data(), rows, batches);
     }
     for (std::size_t out = 0; folds_rows && out < outputs; ++out) {
       for (Index row = 0; row < rows; ++row) {
@@ -117,7 +123,7 @@ class PlaneMapper {
         }
       }
     }
-    mapping_.run(mapping_.functor, Combine::assign, tracks_.data(), 1, rows);
+    mapping_.run(mapping_.functor.data(), Combine::assign, tracks_.data(), 1, rows);
     for (std::size_t out = 0; out < mapping_.outputs; ++out) {
       const Axes& stride = views_[out].stride;
       for (Index row = 0; row < rows; ++row) {

@@ -9,8 +9,8 @@
 #include <hrtfup/backend/concept.hpp>
 #include <hrtfup/backend/cuda/blas_plan.hpp>
 #include <hrtfup/backend/cuda/kernels.hpp>
-#include <hrtfup/backend/cuda/recorder.hpp>
 #include <hrtfup/backend/cuda/reduction_plan.hpp>
+#include <hrtfup/backend/recorder.hpp>
 
 namespace hrtfup::backend::cuda {
 

@@ -10,7 +10,7 @@
 #include <hrtfup/base/error.hpp>
 #include <hrtfup/base/index.hpp>
 
-namespace hrtfup::backend::cuda {
+namespace hrtfup::backend {
 
 /// Adds `record` to a `Device`, whose `capture(body)` notes the work that `body` queues on this
 /// thread and returns a function that queues it all at once. That work names fixed addresses, so a
@@ -19,7 +19,7 @@ template <class Device>
 class Recorder : public Device {
  public:
   static std::function<void()> record(const std::function<void()>& body) {
-    require(!current(), "CUDA: a recording cannot hold another");
+    require(!current(), "a recording cannot hold another");
     struct Restore {
       ~Restore() { current() = nullptr; }
     } const restore;
@@ -43,13 +43,13 @@ class Recorder : public Device {
 
   template <class T>
   static void upload(T* memory, std::span<const T> host) {
-    require(!current(), "CUDA: an upload cannot be recorded");
+    require(!current(), "an upload cannot be recorded");
     Device::upload(memory, host);
   }
 
   template <class T>
   static void download(std::span<T> host, const T* memory) {
-    require(!current(), "CUDA: a download cannot be recorded");
+    require(!current(), "a download cannot be recorded");
     Device::download(host, memory);
   }
 
@@ -66,4 +66,4 @@ class Recorder : public Device {
   }
 };
 
-}  // namespace hrtfup::backend::cuda
+}  // namespace hrtfup::backend
