@@ -164,10 +164,11 @@ Tensor<T, B> convolve(const std::vector<Tensor<T, B>>& maps, const Tensor<T, B>&
   if (detail::must_join(weight)) return convolve(maps, joined(weight), window, bias);
   const Shape first = maps.at(0).shape();
   const Index in = first[-1];
-  const Index out = joined_shape(weight.shape())[-1];
-  require(joined_shape(weight.shape()) == Shape{window.kernel, in * std::ssize(maps), out},
-          "convolve: weight ", weight.shape(), " does not suit ", maps.size(), " of ", first,
-          " and a kernel of ", window.kernel);
+  const Shape whole = joined_shape(weight.shape());
+  const Index out = whole[-1];
+  require(whole == Shape{window.kernel, in * std::ssize(maps), out}, "convolve: weight ",
+          weight.shape(), " does not suit ", maps.size(), " of ", first, " and a kernel of ",
+          window.kernel);
   auto [result, combine] =
       detail::start_from(bias, first.with(-2, window.positions(first[-2])).with(-1, out));
   for (Index map = 0; map < std::ssize(maps); ++map) {
@@ -214,10 +215,10 @@ Tensor<T, B> convolve_transposed(const Tensor<T, B>& x, const Tensor<T, B>& weig
   using detail::sequences;
   if (detail::must_join(weight)) return convolve_transposed(x, joined(weight), window, bias);
   const Index in = x.shape()[-1];
-  const Index out = joined_shape(weight.shape())[-1];
-  require(joined_shape(weight.shape()) == Shape{window.kernel, in, out},
-          "convolve_transposed: weight ", weight.shape(), " does not suit input ", x.shape(),
-          " and a kernel of ", window.kernel);
+  const Shape whole = joined_shape(weight.shape());
+  const Index out = whole[-1];
+  require(whole == Shape{window.kernel, in, out}, "convolve_transposed: weight ", weight.shape(),
+          " does not suit input ", x.shape(), " and a kernel of ", window.kernel);
   const Index length = x.shape()[-2];
   auto [result, combine] =
       detail::start_from(bias, x.shape().with(-2, window.transposed_length(length)).with(-1, out));
