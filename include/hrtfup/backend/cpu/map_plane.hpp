@@ -11,7 +11,8 @@
 #include <hrtfup/backend/cpu/sweep.hpp>
 
 /// Feeds the last two axes of a map to its functor, which takes whole batches only. Dense rows are
-/// read where they lie. Row ends, strided rows and values that a row shares pass through buffers.
+/// read where they lie. The results at row ends, strided rows and values that a row shares pass
+/// through buffers.
 namespace hrtfup::backend::cpu {
 
 inline constexpr std::size_t max_operands = 12;
@@ -49,10 +50,14 @@ class PlaneMapper {
     const Span rows{0, out.extent[2]};
     const Span rest{batches * lanes<T>, out.extent[3] - batches * lanes<T>};
     for (Index row = 0; row < rows.size; row += block_rows) {
-      if (batches > 0) map_batches({i, j, row, 0}, rows.piece(row, block_rows).size, batches);
-      for (Index column = rest.begin; column < rest.end(); column += lanes<T>) {
-        map_buffered({i, j, row, column}, rows.piece(row, block_rows).size,
-                     rest.piece(column, lanes<T>).size);
+      const Index count = rows.piece(row, block_rows).size;
+      if (batches > 0) {
+        map_batches({i, j, row, 0}, count, batches);
+        if (rest.size > 0) map_row_ends({i, j, row, rest.end() - lanes<T>}, count, rest.size);
+      } else {
+        for (Index column = 0; column < rest.size; column += lanes<T>) {
+          map_buffered({i, j, row, column}, count, rest.piece(column, lanes<T>).size);
+        }
       }
     }
   }
@@ -106,29 +111,50 @@ class PlaneMapper {
     }
   }
 
+  /// Reads each row's last batch where it lies. All but its last `columns` lanes are done already.
+  void map_row_ends(const Axes& at, Index rows, Index columns) {
+    for (std::size_t each = mapping_.outputs; each < views_.size(); ++each) {
+      const Axes& stride = views_[each].stride;
+      tracks_[each] =
+          stride[3] == 1 ? Track<T>{start(each, at), stride[2], 0} : spread(each, at, rows);
+    }
+    run_on_buffers(at, rows, {lanes<T> - columns, columns});
+  }
+
   /// At most one batch of each row.
   void map_buffered(const Axes& at, Index rows, Index columns) {
-    for (std::size_t each = 0; each < views_.size(); ++each) {
-      if (each < mapping_.outputs) {
-        tracks_[each] = {buffers_[each].data(), 0, lanes<T>};
-        continue;
-      }
+    for (std::size_t each = mapping_.outputs; each < views_.size(); ++each) {
       const Axes& stride = views_[each].stride;
-      const Track<T> buffer = spread(each, at, rows);  // so spare lanes hold a harmless value
-      tracks_[each] = {buffer.data, 0, buffer.outer};
+      tracks_[each] = spread(each, at, rows);  // so spare lanes hold a harmless value
       const T* const source = start(each, at);
       for (Index row = 0; stride[3] != 0 && row < (stride[2] == 0 ? 1 : rows); ++row) {
         for (Index column = 1; column < columns; ++column) {
-          buffer.data[row * lanes<T> + column] = source[row * stride[2] + column * stride[3]];
+          buffers_[each][row * lanes<T> + column] = source[row * stride[2] + column * stride[3]];
         }
       }
+    }
+    run_on_buffers(at, rows, {0, columns});
+  }
+
+  /// Runs on one batch of each row of the inputs' tracks, and keeps only the lanes that are `used`.
+  void run_on_buffers(const Axes& at, Index rows, Span used) {
+    for (std::size_t each = 0; each < views_.size(); ++each) {
+      if (each < mapping_.outputs) tracks_[each] = {buffers_[each].data(), lanes<T>, 0};
+      std::swap(tracks_[each].outer, tracks_[each].inner);
     }
     mapping_.run(mapping_.functor.data(), Combine::assign, tracks_.data(), 1, rows);
     for (std::size_t out = 0; out < mapping_.outputs; ++out) {
       const Axes& stride = views_[out].stride;
-      for (Index row = 0; row < rows; ++row) {
-        scatter(mapping_.combine, buffers_[out].data() + row * lanes<T>, columns,
-                start(out, at) + row * stride[2], stride[3]);
+      const T* values = buffers_[out].data();
+      T* const first = start(out, at);
+      for (Index row = 0; row < rows; ++row, values += lanes<T>) {
+        T* const target = first + row * stride[2];
+        if (stride[3] == 1 && used.end() == lanes<T>) {
+          store_from(used.begin, mapping_.combine, Batch<T>::load_aligned(values), target);
+        } else {
+          scatter(mapping_.combine, values + used.begin, used.size, target + used.begin * stride[3],
+                  stride[3]);
+        }
       }
     }
   }

@@ -86,6 +86,18 @@ template <class T>
   }
 }
 
+/// Leaves the lanes before `first` as they are.
+template <class T>
+[[gnu::always_inline]] inline void store_from(Index first, Combine combine, Batch<T> values,
+                                              T* target) {
+  static constexpr std::array<T, 16> numbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  static_assert(lanes<T> <= numbers.size());
+  const auto old = Batch<T>::load_unaligned(target);
+  if (combine != Combine::assign) values = merge(combine, old, values);
+  const auto stays = Batch<T>::load_unaligned(numbers.data()) < Batch<T>(static_cast<T>(first));
+  xsimd::select(stays, old, values).store_unaligned(target);
+}
+
 /// The sum or the maximum of all lanes.
 template <class T>
 T fold_lanes(Combine combine, Batch<T> values) {
