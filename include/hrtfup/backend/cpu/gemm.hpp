@@ -146,10 +146,11 @@ void gemm(Combine combine, const View<T>& c, const View<T>& a, const View<T>& b)
   };
   const Span outer{0, c.extent[0]};
   const Span inner{0, c.extent[1]};
+  const Index elements = products / 8;  // of a map that takes about as long
   if (splits(0)) {
-    share_out(outer.size, products / 8, [&](Span part) { multiply(part, inner); });
+    share_out(outer.size, elements, [&](Span part) { multiply(part, inner); });
   } else if (splits(1)) {
-    share_out(inner.size, products / 8, [&](Span part) { multiply(outer, part); });
+    share_out(inner.size, elements, [&](Span part) { multiply(outer, part); });
   } else {
     multiply(outer, inner);
   }
